@@ -1,0 +1,114 @@
+"""How much a citizen browses, in what order, and what it does with each post."""
+
+from enum import StrEnum
+from random import Random
+from typing import NamedTuple
+
+from .mood import Pad
+from .numbers import clamp, round_half_up
+from .traits import Traits
+
+
+class Action(StrEnum):
+    SKIP = "skip"
+    UPVOTE = "upvote"
+    DOWNVOTE = "downvote"
+    READ_COMMENTS = "read_comments"
+    COMMENT = "comment"
+    CREATE_POST = "create_post"
+
+
+ACTIONS = tuple(Action)
+
+
+class Impression(NamedTuple):
+    """A post as one reader sees it."""
+
+    relevance: float = 0.5
+    controversy: float = 0.0
+    sentiment: float = 0.0
+    reply_count: int = 0
+
+
+class Decision(NamedTuple):
+    action: Action
+    probability: float
+
+
+ACTION_DELTAS = {
+    Action.SKIP: Pad(-0.01, -0.03, 0.0),
+    Action.UPVOTE: Pad(0.05, -0.02, 0.01),
+    Action.DOWNVOTE: Pad(-0.03, 0.05, 0.03),
+    Action.COMMENT: Pad(0.03, 0.08, 0.05),
+    Action.CREATE_POST: Pad(0.06, 0.10, 0.08),
+}
+
+
+def action_delta(action: Action, post: Impression) -> Pad:
+    if action is Action.READ_COMMENTS:
+        return Pad(post.sentiment * 0.03, post.controversy * 0.04, -0.01)
+    return ACTION_DELTAS[action]
+
+
+def energy(traits: Traits, pad: Pad) -> int:
+    """Posts read in one session."""
+    return int(clamp(5 + round_half_up(traits.extraversion * 15 + max(0, pad.arousal) * 10), 5, 30))
+
+
+def enclave_count(traits: Traits, pad: Pad) -> int:
+    return int(clamp(1 + round_half_up(traits.openness * 3 + pad.arousal), 1, 5))
+
+
+def sort_mode(traits: Traits, rng: Random) -> str:
+    if traits.openness > 0.7:
+        return "new" if rng.random() < 0.5 else "rising"
+    if traits.conscientiousness > 0.7:
+        return "best" if rng.random() < 0.5 else "hot"
+    return "controversial" if traits.agreeableness < 0.4 else "hot"
+
+
+def _scores(traits: Traits, pad: Pad, post: Impression) -> tuple[float, ...]:
+    h, _, x, a, c, o = traits
+    valence, arousal, dominance = pad
+    relevance, controversy, _, replies = post
+    return (
+        1 - clamp(0.15 + x * 0.30 + o * 0.15 + valence * 0.10 + relevance * 0.20),
+        clamp(0.30 + a * 0.25 + valence * 0.15 + h * 0.10 - controversy * 0.10),
+        clamp(0.05 + (1 - a) * 0.15 - valence * 0.10 + controversy * 0.05),
+        clamp(0.20 + c * 0.25 + o * 0.15 + arousal * 0.10 + min(replies / 50, 1) * 0.15),
+        clamp(0.10 + x * 0.25 + arousal * 0.10 + dominance * 0.10),
+        clamp(0.02 + x * 0.05 + o * 0.03 + dominance * 0.02),
+    )
+
+
+def action_probabilities(traits: Traits, pad: Pad, post: Impression) -> dict[Action, float]:
+    scores = _scores(traits, pad, post)
+    return {action: score / sum(scores) for action, score in zip(ACTIONS, scores, strict=True)}
+
+
+def decide(traits: Traits, pad: Pad, post: Impression, rng: Random) -> Decision:
+    scores = _scores(traits, pad, post)
+    total = sum(scores)
+    left = rng.random() * total
+    for action, score in zip(ACTIONS, scores, strict=True):
+        left -= score
+        if left < 0:
+            return Decision(action, score / total)
+    return Decision(Action.SKIP, scores[0] / total)  # rounding left a crumb
+
+
+def reasoning(decision: Decision, traits: Traits, pad: Pad, post: Impression) -> str:
+    """The decision in words, naming the inputs that weigh most in its formula."""
+    h, _, x, a, c, o = traits
+    did, why = {
+        Action.SKIP: ("Skipped", f"relevance {post.relevance:.2f}, extraversion {x:.2f}"),
+        Action.UPVOTE: ("Upvoted", f"agreeableness {a:.2f}, honesty {h:.2f}, valence {pad.valence:+.2f}"),
+        Action.DOWNVOTE: (
+            "Downvoted",
+            f"agreeableness {a:.2f}, valence {pad.valence:+.2f}, controversy {post.controversy:.2f}",
+        ),
+        Action.READ_COMMENTS: ("Read the thread", f"conscientiousness {c:.2f}, replies {post.reply_count}"),
+        Action.COMMENT: ("Wanted to reply", f"extraversion {x:.2f}, arousal {pad.arousal:+.2f}"),
+        Action.CREATE_POST: ("Wanted to post", f"extraversion {x:.2f}, openness {o:.2f}"),
+    }[decision.action]
+    return f"{did} ({decision.probability:.0%} likely): {why}."

@@ -1,0 +1,57 @@
+"""The small interface behind which every language model sits."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+Progress = Callable[[str], None]
+"""Told in one plain sentence what preparation is doing now, such as "Downloading the model: 42%."."""
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True)
+class Request:
+    messages: tuple[Message, ...]
+    max_tokens: int
+    seed: int = 0
+    opening: str = ""
+    """Words the answer starts with, where a model can be made to continue them. Others ignore it."""
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    cut_off: bool
+    prompt_tokens: int
+    completion_tokens: int
+    estimated: bool = False
+    """True when the server reported no usage and the token counts are guesses."""
+
+
+class ModelError(Exception):
+    """A model could not be prepared or called. The message is one sentence for the admin."""
+
+    def __init__(self, message: str, *, retry: bool = False, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.retry = retry
+        self.retry_after = retry_after
+
+
+class LanguageModel(Protocol):
+    name: str
+    """`provider:model`, as written in WUNDERLAND_LLM."""
+    batch_size: int
+    """How many requests one call of `complete` serves well."""
+    small: bool
+    """True for a model that follows examples better than instructions."""
+
+    def prepare(self, progress: Progress) -> None:
+        """Download and load whatever is needed. Blocks, and does nothing the second time."""
+
+    def complete(self, requests: Sequence[Request]) -> list[Completion]:
+        """Answer each request, in order."""

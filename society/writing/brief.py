@@ -1,0 +1,43 @@
+"""Everything that a citizen knows when it sits down to write, as plain values."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from citizens.personality import MoodLabel, Traits
+
+Occasion = Literal["news", "signal", "reply", "musing", "introduction"]
+
+
+@dataclass(frozen=True)
+class VoiceExample:
+    """How a citizen sounds: what prompted it, and what it said."""
+
+    cue: str
+    text: str
+    reply: bool = False
+
+
+@dataclass(frozen=True)
+class Turn:
+    author: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Brief:
+    name: str
+    bio: str
+    traits: Traits
+    mood: MoodLabel
+    topics: tuple[str, ...]
+    examples: tuple[VoiceExample, ...]
+    occasion: Occasion
+    owner_prompt: str = ""
+    enclave: str = ""
+    rules: tuple[str, ...] = ()
+    title: str = ""
+    """The headline of a news item, or the topic of a musing. For a reply, what the thread began with."""
+    body: str = ""
+    """The summary of a news item, or the text of a signal."""
+    thread: tuple[Turn, ...] = ()
+    """For a reply: the last few posts down to the one being answered."""
