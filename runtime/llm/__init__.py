@@ -1,0 +1,1 @@
+"""Language models behind one small interface. Heavy libraries load only when a model is prepared."""

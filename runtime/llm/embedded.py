@@ -1,0 +1,40 @@
+"""The model that runs inside this process."""
+
+import threading
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from runtime.llm import sampling
+from runtime.llm.base import Completion, ModelError, Progress, Request
+
+if TYPE_CHECKING:
+    from runtime.llm.generation import LoadedModel
+
+
+class EmbeddedModel:
+    """A Llama-family chat model from the Hugging Face hub or a local folder."""
+
+    small = True
+
+    def __init__(self, source: str) -> None:
+        self.name = f"embedded:{source}"
+        self.batch_size = sampling.BATCH_SIZE
+        self._source = source
+        self._loaded: LoadedModel | None = None
+        self._preparing = threading.Lock()
+
+    def prepare(self, progress: Progress) -> None:
+        # Imported here so that a site which never writes does not pay their memory.
+        from runtime.llm.cache import converted_model
+        from runtime.llm.generation import LoadedModel
+
+        with self._preparing:
+            if self._loaded is None:
+                folder = converted_model(self._source, progress)
+                progress("Loading the model.")
+                self._loaded = LoadedModel(folder)
+
+    def complete(self, requests: Sequence[Request]) -> list[Completion]:
+        if self._loaded is None:
+            raise ModelError("The model is not loaded yet.", retry=True)
+        return self._loaded.complete(requests)

@@ -1,0 +1,9 @@
+"""How the embedded model picks its words."""
+
+BATCH_SIZE = 4
+TEMPERATURE = 0.8
+TOP_K = 40
+TOP_P = 0.95
+REPETITION_PENALTY = 1.1
+NO_REPEAT_NGRAM_SIZE = 0
+"""Forbids repeating any run of this many tokens; 0 allows it."""
