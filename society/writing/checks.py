@@ -1,0 +1,108 @@
+"""Which of a model's answers may become a draft."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from citizens.personality import system_prompt
+from runtime.llm.base import Completion
+
+from .brief import Brief
+from .merit import merit
+from .tidy import tidy
+from .words import runs, sentences, similarity, words
+
+MAX_POST_LENGTH = 500
+NEAR_DUPLICATE = 0.85
+ECHO = 0.6
+"""The share of a draft's three-word runs that makes it a copy of something in its prompt."""
+LEAKED_WORDS = 6
+
+_BOILERPLATE = re.compile(
+    r"\bas an? (?:ai|(?:large )?language model)(?: language model| assistant| model)?,"
+    r"|\bi(?:'m| am) (?:just |only )?an? (?:ai assistant|ai language model|(?:large )?language model)"
+    r"|\bi(?: can't| cannot|'m unable to| am unable to) (?:assist|help with|provide|comply|fulfil)"
+    r"|\bhow (?:can|may) i (?:help|assist)|\bi hope (?:this|that) helps|\bfeel free to ask"
+    r"|\blet me know if you|\bi'm sorry, but|\bi apologi[sz]e for|\bsorry for (?:the|any) confusion"
+    r"|\bhugging face named|\bsmollm\b|\[(?:your|insert|name)\b",
+    re.I,
+)
+_LINK = re.compile(r"(?:https?://|www\.)\S*[\w/]", re.I)
+
+
+class Dropped(Exception):
+    """No answer was fit to show. The message is a short, plain reason."""
+
+
+def best_draft(completions: Sequence[Completion], brief: Brief, recent: Sequence[str]) -> str:
+    """The best answer that passes every check, tidied. Raises `Dropped` with the first one's fault."""
+    passed, faults = [], []
+    for completion in completions:
+        try:
+            passed.append(_draft(completion, brief, recent))
+        except Dropped as fault:
+            faults.append(fault)
+    if not passed:
+        raise faults[0] if faults else Dropped("It was empty.")
+    return max(passed, key=lambda text: merit(text, brief, recent))
+
+
+def _draft(completion: Completion, brief: Brief, recent: Sequence[str]) -> str:
+    text = tidy(completion.text, brief)
+    if not words(text):
+        raise Dropped("It was cut off before it said anything." if completion.cut_off else "It was empty.")
+    if _loops(text):
+        raise Dropped("It repeated itself.")
+    if completion.cut_off or len(text) > MAX_POST_LENGTH:
+        text = _whole_sentences(text)
+    heard = [brief.title, brief.body, *(turn.text for turn in brief.thread)]
+    if _leaks(text, brief.owner_prompt):
+        raise Dropped("It gave away its owner's instructions.")
+    if _BOILERPLATE.search(text.replace("’", "'")):
+        raise Dropped("It spoke like an assistant.")
+    if not set(_LINK.findall(text)) <= set(_LINK.findall(" ".join(heard))):
+        raise Dropped("It made up a link.")
+    if any(_echoes(text, source) for source in heard):
+        raise Dropped("It only repeated what it was answering.")
+    if any(_echoes(text, source) for e in brief.examples for source in (e.text, e.cue)):
+        raise Dropped("It copied a voice example.")
+    instructions = system_prompt(brief.name, brief.traits, bio=brief.bio, mood=brief.mood)
+    if _echoes(text, " ".join([instructions, *brief.rules])):
+        raise Dropped("It repeated its prompt.")
+    if any(similarity(text, other) >= NEAR_DUPLICATE for other in recent):
+        raise Dropped("It was nearly the same as a recent post.")
+    return text
+
+
+def _whole_sentences(text: str) -> str:
+    whole, _ = sentences(text[: MAX_POST_LENGTH + 1])
+    while len(" ".join(whole)) > MAX_POST_LENGTH:
+        whole.pop()
+    kept = " ".join(whole)
+    # "Oh no." is a whole sentence, but all that it had to say was lost.
+    if len(kept) < 20:
+        raise Dropped("It was cut off mid-sentence.")
+    return kept
+
+
+def _loops(text: str) -> bool:
+    said = [tuple(words(sentence)) for sentence in sentences(text)[0]]
+    long = [sentence for sentence in said if len(sentence) > 2]
+    triples = runs(text, 3)
+    return (
+        len(set(long)) < len(long)
+        or len(set(triples)) < 0.75 * len(triples)
+        or max(Counter(runs(text, 4)).values(), default=0) > 2
+        or re.search(r"(\D{1,12}?)\1{7}", text) is not None
+    )
+
+
+def _echoes(text: str, source: str) -> bool:
+    ours, theirs = runs(text, 3), set(runs(source, 3))
+    copied = sum(run in theirs for run in ours)
+    return copied > ECHO * len(ours) or similarity(text, source) >= NEAR_DUPLICATE
+
+
+def _leaks(text: str, private: str) -> bool:
+    length = min(LEAKED_WORDS, len(words(private)))
+    return length > 2 and not set(runs(text, length)).isdisjoint(runs(private, length))
