@@ -37,4 +37,4 @@ class EmbeddedModel:
     def complete(self, requests: Sequence[Request]) -> list[Completion]:
         if self._loaded is None:
             raise ModelError("The model is not loaded yet.", retry=True)
-        return self._loaded.complete(requests)
+        return [self._loaded.answer(request) for request in requests]

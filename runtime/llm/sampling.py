@@ -1,6 +1,7 @@
 """How the embedded model picks its words."""
 
-BATCH_SIZE = 4
+BATCH_SIZE = 1
+"""Requests are answered one after another, so a larger batch only delays the first answer."""
 TEMPERATURE = 0.8
 TOP_K = 40
 TOP_P = 0.95
