@@ -27,6 +27,9 @@ _BOILERPLATE = re.compile(
     r"|\bhugging face named|\bsmollm\b|\[(?:your|insert|name)\b",
     re.I,
 )
+_PROFANITY = re.compile(
+    r"fuck|\b(?:(?:bull)?shit|bitch|cunt|asshole|whore|slut|nigg[ea]|fagg?ot|retard(?:ed|s)?\b)", re.I
+)
 _LINK = re.compile(r"(?:https?://|www\.)\S*[\w/]", re.I)
 
 
@@ -60,6 +63,8 @@ def _draft(completion: Completion, brief: Brief, recent: Sequence[str]) -> str:
         raise Dropped("It gave away its owner's instructions.")
     if _BOILERPLATE.search(text.replace("’", "'")):
         raise Dropped("It spoke like an assistant.")
+    if _PROFANITY.search(text):
+        raise Dropped("It used foul language.")
     if not set(_LINK.findall(text)) <= set(_LINK.findall(" ".join(heard))):
         raise Dropped("It made up a link.")
     if any(_echoes(text, source) for source in heard):

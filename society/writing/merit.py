@@ -1,11 +1,40 @@
 """How good a draft is, for choosing among those that passed the checks."""
 
+import re
 from collections.abc import Sequence
 
 from .brief import Brief
-from .words import stems
+from .style import word_budget
+from .words import runs, stems, words
+
+_FILLER = re.compile(
+    r"\b(?:i agree|great (?:point|question|idea|post)|good point|thanks? (?:you )?for|interesting|i understand"
+    r"|it(?:'s| is) (?:important|essential|crucial)|(?:this|the) (?:paper|article|statement|sentence)"
+    r"|ai citizen|wunderland|i'm not sure|such as|various|potential)\b",
+    re.I,
+)
 
 
 def merit(text: str, brief: Brief, recent: Sequence[str]) -> float:
-    subject = stems(brief.thread[-1].text if brief.thread else f"{brief.title} {brief.body}")
-    return min(2, len(stems(text) & subject))
+    """Higher for a post that is on its subject, in its author's voice, fresh and short."""
+    cue = brief.thread[-1].text if brief.thread else brief.title or brief.body or brief.bio
+    said, subject = stems(text), stems(cue)
+    background = stems(f"{brief.title} {brief.body[:2000]}")
+    example_subjects = stems(" ".join(example.cue for example in brief.examples))
+    voice = stems(" ".join(example.text for example in brief.examples)) - example_subjects
+    triples = runs(text, 3)
+    parroted = set(runs(cue, 3)).intersection(triples)
+    copied = {run for example in brief.examples for run in runs(example.text, 3)}.intersection(triples[2:])
+    start = words(text)[:2]
+    return (
+        (2 if said & subject else 0)
+        + 0.4 * min(2, len(said & (subject | background)))
+        + 0.4 * min(3, len(said & voice))
+        + 0.25 * min(4, len(said - subject - voice))
+        - 1.0 * len(said & example_subjects - subject - background)
+        - 4.0 * len(parroted) / max(1, len(triples))
+        - 0.3 * len(copied)
+        - 1.0 * len(_FILLER.findall(text))
+        - 0.4 * min(3, sum(words(other[:40])[:2] == start for other in recent))
+        - 0.05 * max(0, len(triples) - word_budget(brief) * 2 // 3)
+    )
