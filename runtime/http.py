@@ -94,7 +94,8 @@ def _tls() -> ssl.SSLContext:
 def _parse_url(text: str, base: httpx.URL | None = None) -> httpx.URL:
     with suppress(httpx.InvalidURL, ValueError):
         url = base.join(text) if base else httpx.URL(text.strip())
-        if url.scheme in ("http", "https") and url.host and 0 < (url.port or 80) < 65536:
+        named = url.host and "%" not in url.host  # httpx escapes what cannot be in a host name
+        if url.scheme in ("http", "https") and named and 0 < (url.port or 80) < 65536:
             return url
     subject = f"The address that {base.host} redirects to" if base else "The address"
     raise FetchError(f"{subject} is not a valid http:// or https:// URL.")

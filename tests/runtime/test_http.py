@@ -65,7 +65,8 @@ def test_retry_after_may_be_a_date(time_machine):
 @pytest.mark.parametrize(
     "url", ["", "no scheme", "http://", "ftp://127.0.0.1/", "http://[", "http://127.0.0.1:99999"]
 )
-def test_a_bad_url_is_refused(url):
+def test_a_bad_url_is_refused_before_any_connection(url, monkeypatch):
+    monkeypatch.delattr(http, "_follow")
     with pytest.raises(FetchError, match="not a valid http"):
         fetch(url)
 
