@@ -14,7 +14,7 @@ JSON_START = re.compile(rb"[\s\0\xef\xbb\xbf\xfe\xff]*+(?:[{\[]|null\s*$)")  # p
 
 
 def parse_news(body: bytes, *, url: str = "", content_type: str = "") -> list[NewsItem]:
-    """The items that have a title or a text, in the source's order. The content decides the format.
+    """The source's items in its own order, even those with no text. The content decides the format.
 
     `url` resolves relative links, and `content_type` may name the character set.
     """
@@ -22,5 +22,4 @@ def parse_news(body: bytes, *, url: str = "", content_type: str = "") -> list[Ne
         raise Refusal("feed_too_large", "The feed is larger than 10 MB.")
     if not body.strip():
         raise not_a_feed("it is empty")
-    items = read_json(body, url) if JSON_START.match(body) else read_xml(body, url, content_type)
-    return [item for item in items if item.title or item.summary]
+    return read_json(body, url) if JSON_START.match(body) else read_xml(body, url, content_type)

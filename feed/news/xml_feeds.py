@@ -15,6 +15,7 @@ from .refusals import MAX_ITEMS, not_a_feed, source_error, too_deep, too_many_it
 from .text import from_html, plain, web_link
 
 MAX_DEPTH = 200
+MAX_PROLOGUE = 16_000  # feedparser takes quadratic time over what precedes the root element
 ROOT = re.compile(rb"<(?:\w+:)?(rss|feed|rdf|opml|html)[\s>/]", re.IGNORECASE)
 ITEM = re.compile(rb"<(?:item|entry)[\s>/]")
 LONG_ENTITY = re.compile(rb'<!ENTITY\s+\w+\s+"[^"]{64}')
@@ -37,7 +38,7 @@ def read_xml(body: bytes, url: str, content_type: str) -> list[NewsItem]:
     if not parsed.get("version") and not parsed.entries:
         raise not_a_feed()
     feed = parsed.feed
-    own_address = next((link.get("href") for link in feed.get("links", []) if link.get("rel") == "self"), "")
+    own_address = next((link.get("href") for link in _parts(feed, "links") if link.get("rel") == "self"), "")
     base = web_link(url) or web_link(own_address) or web_link(feed.get("link"))
     home, title = plain(feed.get("link")), _text(feed.get("title_detail"))
     news = [
@@ -48,7 +49,7 @@ def read_xml(body: bytes, url: str, content_type: str) -> list[NewsItem]:
 
 def _check_outline(markup: bytes) -> None:
     """Refuse what feedparser would misread or labour over."""
-    root = ROOT.search(markup)
+    root = ROOT.search(markup, 0, MAX_PROLOGUE)
     if root is None:
         raise not_a_feed()
     name = root[1].lower()
@@ -95,13 +96,18 @@ def _item(entry: Any, base: str, home: str, feed_title: str) -> NewsItem:
         title, summary = plain(entry.get("title")), ARXIV_PREAMBLE.sub("", plain(entry.get("summary")))
     else:
         title = _text(entry.get("title_detail"))
-        bodies = [entry.get("summary_detail"), *entry.get("content", [])]
+        bodies = [entry.get("summary_detail"), *_parts(entry, "content")]
         summary = next(filter(None, map(_text, bodies)), "")
     key = entry_key(identifier, link, f"{title} {summary}", home=home, feed_title=feed_title)
-    tags = [tag.get("term") for tag in entry.get("tags", [])]
+    tags = [tag.get("term") for tag in _parts(entry, "tags")]
     # feedparser offers the id when there is no link, and an id such as "1" is not a relative address.
     address = web_link(link, base if entry.get("links") else "")
     return news_item(key, title, summary, address, _date(entry), tags)
+
+
+def _parts(element: Any, name: str) -> list[dict[str, Any]]:
+    """A feed's own element of the same name, such as <links>, replaces feedparser's list with text."""
+    return [part for part in element.get(name) or [] if isinstance(part, dict)]
 
 
 def _text(detail: Any) -> str:
@@ -112,7 +118,8 @@ def _text(detail: Any) -> str:
 
 def _date(entry: Any) -> datetime | None:
     for name in ("published_parsed", "updated_parsed"):
-        if moment := dict.get(entry, name):  # the entry's own `get` warns when it lacks an update time
+        moment = dict.get(entry, name)  # the entry's own `get` warns when it lacks an update time
+        if isinstance(moment, tuple):
             year, month, day, hour, minute, second = moment[:6]
             with suppress(ValueError):
                 return datetime(year, month, day, hour, minute, second, tzinfo=UTC)

@@ -85,6 +85,12 @@ def test_a_title_reads_as_its_author_meant_it(written, title):
     assert only(rss(f"<title>{written}</title>")).title == title
 
 
+@pytest.mark.parametrize("name", ["tags", "links", "content", "summary_detail", "published_parsed"])
+def test_a_sites_own_elements_do_no_harm(name):
+    own = f"<{name}>sea and sky</{name}>"
+    assert only(rss(f"<title>Ebb</title>{own}", channel=own)).title == "Ebb"
+
+
 def test_long_text_is_cut_after_a_word():
     item = only(rss(f"<title>{'tide ' * 100}</title><description>{'海' * 2000}</description>"))
     assert (item.title, item.summary) == ("tide " * 59 + "tide…", "海" * 999 + "…")
@@ -188,7 +194,6 @@ def test_a_hacker_news_text_post_links_to_its_thread_in_both_apis(url):
         *[
             rss(),
             atom(),
-            rss("<guid>1</guid>"),
             dump({**JSON_FEED, "items": []}),
             dump({"hits": []}),
             b"null\n",
