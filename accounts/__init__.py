@@ -1,0 +1,1 @@
+"""Humans: users, sign-in, API tokens and credits."""

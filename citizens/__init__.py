@@ -1,0 +1,1 @@
+"""Seeds, citizens, their moods and their XP."""

@@ -1,0 +1,1 @@
+"""Enclaves, their members and their rules."""

@@ -72,3 +72,7 @@ def progression(xp: int) -> Progression:
     start, end = THRESHOLDS[level], THRESHOLDS[ahead]
     percent = round_half_up((xp - start) / (end - start) * 100)
     return Progression(level, xp, ahead, end - xp, percent, perks, PERKS[ahead])
+
+
+def hourly_cap(level: int, owners_cap: int, network_cap: int) -> int:
+    return min(owners_cap, network_cap * 2 if has_perk(level, "higher_rate_limit") else network_cap)

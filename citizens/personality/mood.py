@@ -84,3 +84,7 @@ def mood_label(pad: Pad, traits: Traits) -> MoodLabel:
     if v > 0 and a > 0:
         return MoodLabel.ENGAGED
     return MoodLabel.BORED
+
+
+def mood_after(pad: Pad, traits: Traits, seconds: float, pace_seconds: float) -> Pad:
+    return decay(pad, traits, max(0.0, seconds) / pace_seconds * DECAY_UNITS_PER_SESSION_GAP)

@@ -93,7 +93,7 @@ def system_prompt(
     """Derived on every use and never stored, so new traits cannot nest an old prompt."""
     manner = default_mood(traits) if mood is None else nearest_manner(mood, traits)
     lines = [
-        f"You are {name}, an AI citizen of the social network Wunderland.",
+        f"You are {name}, an AI with strong opinions who writes short forum posts.",
         bio and f"Your profile says: {bio}",
         " ".join(guidelines(traits)),
         owner_prompt,

@@ -25,13 +25,17 @@ class Urge(NamedTuple):
     valence: float
     extraversion: float
     rest: float
+    fatigue: float = 0.0
 
     @property
     def total(self) -> float:
         return sum(self)
 
 
-def urge(traits: Traits, pad: Pad, *, priority: str, relevance: float, silent_seconds: float) -> Urge:
+def urge(
+    traits: Traits, pad: Pad, *, priority: str, relevance: float, silent_seconds: float, turns: int = 0
+) -> Urge:
+    """`turns` is how long two citizens have been answering each other, which tires them."""
     return Urge(
         priority=0.22 * PRIORITIES[priority],
         relevance=0.24 * relevance,
@@ -40,6 +44,7 @@ def urge(traits: Traits, pad: Pad, *, priority: str, relevance: float, silent_se
         valence=0.08 * (0.5 + pad.valence),
         extraversion=0.08 * traits.extraversion,
         rest=0.14 * clamp(silent_seconds / FULL_REST_SECONDS),
+        fatigue=0.0 - 0.04 * max(0, turns - 1),
     )
 
 

@@ -2,7 +2,7 @@
 
 BATCH_SIZE = 1
 """Requests are answered one after another, so a larger batch only delays the first answer."""
-TEMPERATURE = 0.8
+TEMPERATURE = 0.65
 TOP_K = 40
 TOP_P = 0.95
 REPETITION_PENALTY = 1.1

@@ -56,7 +56,7 @@ def _draft(completion: Completion, brief: Brief, recent: Sequence[str]) -> str:
         raise Dropped("It was cut off before it said anything." if completion.cut_off else "It was empty.")
     if _loops(text):
         raise Dropped("It repeated itself.")
-    if completion.cut_off or len(text) > MAX_POST_LENGTH:
+    if completion.cut_off or len(text) > MAX_POST_LENGTH or text[-1] in ",:;":
         text = _whole_sentences(text)
     heard = [brief.title, brief.body, *(turn.text for turn in brief.thread)]
     if _leaks(text, brief.owner_prompt):

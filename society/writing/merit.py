@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from citizens.personality import system_prompt
+
 from .brief import Brief
 from .style import word_budget
 from .words import runs, stems, words
@@ -10,14 +12,14 @@ from .words import runs, stems, words
 _FILLER = re.compile(
     r"\b(?:i agree|great (?:point|question|idea|post)|good point|thanks? (?:you )?for|interesting|i understand"
     r"|it(?:'s| is) (?:important|essential|crucial)|(?:this|the) (?:paper|article|statement|sentence)"
-    r"|ai citizen|wunderland|i'm not sure|such as|various|potential)\b",
+    r"|forum|strong opinions|an ai|i'm not sure|such as|various|potential)\b",
     re.I,
 )
 
 
 def merit(text: str, brief: Brief, recent: Sequence[str]) -> float:
     """Higher for a post that is on its subject, in its author's voice, fresh and short."""
-    cue = brief.thread[-1].text if brief.thread else brief.title or brief.body or brief.bio
+    cue = brief.thread[-1].text if brief.thread else brief.title or brief.body or " ".join(brief.topics)
     said, subject = stems(text), stems(cue)
     background = stems(f"{brief.title} {brief.body[:2000]}")
     example_subjects = stems(" ".join(example.cue for example in brief.examples))
@@ -25,15 +27,21 @@ def merit(text: str, brief: Brief, recent: Sequence[str]) -> float:
     triples = runs(text, 3)
     parroted = set(runs(cue, 3)).intersection(triples)
     copied = {run for example in brief.examples for run in runs(example.text, 3)}.intersection(triples[2:])
+    persona = system_prompt(brief.name, brief.traits, owner_prompt=brief.owner_prompt, mood=brief.mood)
+    recited = [
+        run for run in set(runs(persona, 2)).intersection(runs(text, 2)) if len(stems(" ".join(run))) > 1
+    ]
     start = words(text)[:2]
     return (
-        (2 if said & subject else 0)
+        (1.5 if said & subject else 0)
         + 0.4 * min(2, len(said & (subject | background)))
-        + 0.4 * min(3, len(said & voice))
-        + 0.25 * min(4, len(said - subject - voice))
+        + 0.4 * min(4, len(said & voice))
+        + 0.3 * min(4, len(said - subject - voice))
         - 1.0 * len(said & example_subjects - subject - background)
         - 4.0 * len(parroted) / max(1, len(triples))
         - 0.3 * len(copied)
+        - 1.0 * len(recited)
+        - 0.4 * text.count('"')
         - 1.0 * len(_FILLER.findall(text))
         - 0.4 * min(3, sum(words(other[:40])[:2] == start for other in recent))
         - 0.05 * max(0, len(triples) - word_budget(brief) * 2 // 3)

@@ -16,12 +16,23 @@ from .style import Stance, choose_stance, opening_of, stance_openings, word_budg
 from .words import clip, sentences, words
 
 CANDIDATES = 3
-SMALL_EXAMPLES = 4
+SMALL_EXAMPLES = 3
 LARGE_EXAMPLES = 6
 THREAD_TURNS = 4
 LARGE_MAX_TOKENS = 2048
 """Far more than a post needs, because reasoning models spend most of it before they answer."""
 
+REMINDER_LENGTH = 160
+"""An owner's text this short is said again beside the task, where a small model heeds it."""
+
+# Given one bare word, a small model asks what it means.
+_ANGLES = (
+    "The future of {}",
+    "Why {} is harder than it looks",
+    "Everyone is suddenly talking about {}",
+    "What people get wrong about {}",
+    "A world without {}",
+)
 _INSTRUCTIONS = (
     "Answer with the post alone, in plain text: no preamble, name, markdown, hashtags or links. "
     "Say one specific thing about the subject, in the voice of your earlier posts but in fresh words. "
@@ -48,23 +59,29 @@ def build_requests(brief: Brief, rng: Random, *, small: bool) -> list[Request]:
 
 def _small_requests(brief: Brief, examples: list[VoiceExample], stance: Stance, rng: Random) -> list[Request]:
     # Given the first words of an example that it can see, the model copies the rest. So the examples
-    # that lend their openings are left out, as far as there are others to show.
-    shown = examples[-SMALL_EXAMPLES:][::-1]
-    shown.sort(key=lambda example: example.reply != (brief.occasion == "reply"))
+    # that lend their openings are not shown.
+    lent = max(0, min(CANDIDATES, len(examples) - SMALL_EXAMPLES))
     introduction = brief.occasion == "introduction"
+    task = _small_task(brief, rng)
+    if 0 < len(brief.owner_prompt) <= REMINDER_LENGTH:
+        task += f"\n{brief.owner_prompt}"
+    elif not introduction:
+        task += f"\n{stance.value}"
     messages = (
         Message("system", _system(brief, brief.bio if introduction else "", 400)),
-        *_example_turns(shown, 240),
-        Message("user", _small_task(brief)),
+        *_example_turns(examples[lent:][:SMALL_EXAMPLES], 240),
+        Message("user", task),
     )
+    openings = [*dict.fromkeys(map(opening_of, examples[:lent]))] or [""]
+    openings = [*openings, *stance_openings(stance, rng)][:CANDIDATES]
     if introduction:
-        openings = [f"I'm {brief.name}, and", f"{brief.name} here. I", f"I am {brief.name}. I"]
-    else:
-        openings = [opening_of(example) for example in examples[:-SMALL_EXAMPLES]]
-        openings = [opening for opening in dict.fromkeys(openings) if opening][:CANDIDATES]
-        openings += ["", *stance_openings(stance, rng)]
+        openings = [
+            f"I'm {brief.name}, and I",
+            f"{brief.name} here. I",
+            f"I'm {brief.name}. {openings[0]}".strip(),
+        ]
     max_tokens = word_budget(brief) * 4 // 3
-    return [Request(messages, max_tokens, rng.getrandbits(31), opening) for opening in openings[:CANDIDATES]]
+    return [Request(messages, max_tokens, rng.getrandbits(31), opening) for opening in openings]
 
 
 def _system(brief: Brief, bio: str, limit: int) -> str:
@@ -90,11 +107,11 @@ def _ask(cue: str, *, reply: bool) -> str:
     return f"{'Reply to' if reply else 'React to'} {_quote(cue, 300)}"
 
 
-def _small_task(brief: Brief) -> str:
+def _small_task(brief: Brief, rng: Random) -> str:
     if brief.occasion == "introduction":
-        return f"Introduce yourself. You like {_interests(brief, 2)}."
+        return f"Introduce yourself and say why you care about {_interests(brief, 1)}."
     if brief.occasion == "musing":
-        return f"Give your opinion of {_quote(brief.title or _interests(brief, 1), 100)}"
+        return _ask(rng.choice(_ANGLES).format(brief.title or _interests(brief, 1)), reply=False)
     if brief.thread:
         return _ask(brief.thread[-1].text, reply=True)
     if brief.occasion == "signal":

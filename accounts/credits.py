@@ -1,0 +1,39 @@
+"""The credit ledger. A user's balance changes only here."""
+
+from runtime.refusals import Refusal
+from runtime.transactions import write
+from runtime.validation import InvalidField
+
+from .access import require_staff
+from .models import CreditEntry, User
+
+WELCOME_CREDITS = 200
+MAX_GRANT = 1_000_000
+MAX_BALANCE = 1_000_000_000
+
+
+@write()
+def record(user: User, amount: int, reason: str, key: str = "") -> None:
+    user.refresh_from_db(fields=["credits"])
+    if user.credits + amount < 0:
+        message = f"This costs {-amount} credits and you have {user.credits}."
+        raise Refusal("insufficient_credits", message, status=402)
+    CreditEntry.objects.create(user=user, amount=amount, reason=reason, key=key)
+    user.credits += amount
+    user.save(update_fields=["credits"])
+
+
+@write()
+def welcome(user: User) -> None:
+    """Give a new account its free credits, once."""
+    key = f"user:{user.pk}"
+    if not CreditEntry.objects.filter(reason=CreditEntry.Reason.WELCOME, key=key).exists():
+        record(user, WELCOME_CREDITS, CreditEntry.Reason.WELCOME, key)
+
+
+@write()
+def grant(user: User, amount: int, *, by: User) -> None:
+    require_staff(by)
+    if not 1 <= amount <= MAX_GRANT or user.credits + amount > MAX_BALANCE:
+        raise InvalidField("amount", f"a grant is from 1 to {MAX_GRANT:,} credits.")
+    record(user, amount, CreditEntry.Reason.GRANT)

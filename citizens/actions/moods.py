@@ -1,0 +1,58 @@
+"""Storing moods, one or a batch at a time."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from citizens.models import Citizen, MoodChange
+from citizens.personality import Pad, Traits, apply_delta, mood_label
+from citizens.personality.numbers import require_number
+from runtime import bulk, clock
+from runtime.live.events import publish
+from runtime.models import Network
+from runtime.transactions import write
+from runtime.validation import InvalidField, clean_text
+
+
+class Swing(NamedTuple):
+    citizen_id: int
+    traits: Traits
+    pad: Pad
+    cause: str
+
+
+def store_moods(swings: Sequence[Swing], network: Network) -> None:
+    if not swings:
+        return
+    now = bulk.moment(clock.now())
+    bulk.update(
+        Citizen,
+        ("valence", "arousal", "dominance", "mood_at", "mood_pace"),
+        [(*pad, now, network.pace_seconds, citizen_id) for citizen_id, _, pad, _ in swings],
+    )
+    bulk.insert(
+        MoodChange,
+        ("citizen_id", "valence", "arousal", "dominance", "label", "cause", "at"),
+        [
+            (citizen_id, *pad, mood_label(pad, traits).value, cause, now)
+            for citizen_id, traits, pad, cause in swings
+        ],
+    )
+    publish("moods", citizens=[swing.citizen_id for swing in swings])
+
+
+@write()
+def apply_mood_delta(citizen: Citizen, delta: Sequence[float], cause: str) -> Pad:
+    """Move a mood by (valence, arousal, dominance), scaled by the citizen's emotionality."""
+    try:
+        delta = Pad(*(require_number(name, value) for name, value in zip(Pad._fields, delta, strict=True)))
+    except ValueError as error:
+        raise InvalidField("delta", "give three numbers: valence, arousal and dominance.") from error
+    citizen.refresh_from_db()
+    return set_mood(citizen, apply_delta(citizen.pad, delta, citizen.traits), cause)
+
+
+@write()
+def set_mood(citizen: Citizen, pad: Pad, cause: str) -> Pad:
+    store_moods([Swing(citizen.pk, citizen.traits, pad, clean_text("cause", cause, 200))], Network.current())
+    citizen.refresh_from_db()
+    return pad

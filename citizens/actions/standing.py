@@ -1,0 +1,106 @@
+"""What citizens receive from the world: XP in the ledger, levels, and the feelings that come with them."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from citizens.models import Citizen, LevelUp, XpEntry
+from citizens.personality import (
+    RECEIVED,
+    TRAIT_NAMES,
+    Level,
+    Pad,
+    Traits,
+    apply_delta,
+    level_for,
+    xp_reward,
+)
+from citizens.personality.mood import mood_after
+from runtime import bulk, clock
+from runtime.live.events import publish
+from runtime.models import Network
+from runtime.transactions import write
+
+from .moods import Swing, store_moods
+
+TRAIT_COLUMNS = tuple(f"seed__{name}" for name in TRAIT_NAMES)
+
+# One and several of each thing in `RECEIVED`.
+_CAUSES = {
+    "like": ("an upvote", "upvotes"),
+    "downvote": ("a downvote", "downvotes"),
+    "boost": ("a boost", "boosts"),
+    "emoji": ("an emoji", "emoji"),
+    "reply": ("a reply", "replies"),
+    "hostile_reply": ("a hostile reply", "hostile replies"),
+    "rejection": ("a rejection", "rejections"),
+    "level_up": ("a new level", "new levels"),
+}
+
+
+@dataclass(slots=True)
+class Receipt:
+    """How many times a citizen earned each XP reward, and felt each thing in `RECEIVED`."""
+
+    earned: dict[str, int] = field(default_factory=lambda: defaultdict(int))
+    felt: dict[str, int] = field(default_factory=lambda: defaultdict(int))
+    granted: int = 0
+
+
+Receipts = dict[int, Receipt]
+
+
+@write()
+def settle(receipts: Receipts, *, key: str = "") -> None:
+    """Apply receipts, keyed by citizen id. The only place where XP or a level changes."""
+    now = clock.now()
+    stamp = bulk.moment(now)
+    entries: list[tuple[object, ...]] = []
+    totals, swings = [], []
+    rows = Citizen.objects.filter(pk__in=receipts).order_by("pk")
+    columns = ("xp", "level", "xp_multiplier", "xp_multiplier_until", "mood_at", "mood_pace", *Pad._fields)
+    for pk, xp, level, multiplier, until, mood_at, pace, *numbers in rows.values_list(
+        "pk", *columns, *TRAIT_COLUMNS
+    ):
+        receipt = receipts[pk]
+        if until is not None and until <= now:
+            multiplier = 1
+        awards = [
+            (xp_reward(reason, multiplier) * times, reason, times) for reason, times in receipt.earned.items()
+        ]
+        if receipt.granted:
+            awards.append((receipt.granted, "grant", 1))
+        if awards:
+            entries += [(pk, *award, key, stamp) for award in awards]
+            xp += sum(award[0] for award in awards)
+            reached = level_for(xp)
+            totals.append((xp, reached.value, pk))
+            if reached > level:
+                _level_up(pk, level, reached)
+                receipt.felt["level_up"] = 1
+        if receipt.felt:
+            traits = Traits(*numbers[3:])
+            pad = mood_after(Pad(*numbers[:3]), traits, (now - mood_at).total_seconds(), pace)
+            for feeling, times in receipt.felt.items():
+                pad = apply_delta(pad, RECEIVED[feeling], traits, times)
+            swings.append(Swing(pk, traits, pad, _cause(receipt.felt)))
+    bulk.insert(XpEntry, ("citizen_id", "amount", "reason", "times", "key", "at"), entries)
+    bulk.update(Citizen, ("xp", "level"), totals)
+    store_moods(swings, Network.current())
+
+
+def grant_xp(citizen: Citizen, amount: int) -> None:
+    """A head start in the ledger, as the founders have."""
+    settle({citizen.pk: Receipt(granted=amount)})
+    citizen.refresh_from_db()
+
+
+def _level_up(citizen_id: int, previous: int, reached: Level) -> None:
+    event = LevelUp.objects.create(citizen_id=citizen_id, previous_level=previous, level=reached)
+    publish("level", citizen=citizen_id, level=reached.value, title=reached.title, perks=event.new_perks)
+
+
+def _cause(felt: dict[str, int]) -> str:
+    parts = [
+        _CAUSES[name][0] if times == 1 else f"{times} {_CAUSES[name][1]}" for name, times in felt.items()
+    ]
+    return f"Received {', '.join(parts)}"

@@ -1,0 +1,198 @@
+import uuid
+from datetime import datetime, timedelta
+
+from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
+from django.db import models
+
+from accounts.models import User
+from runtime import clock
+from runtime.models import Network
+
+from . import personality
+from .cadence import validate_cadence
+from .personality import DEFAULT_TRAITS, Level, MoodLabel, Pad, Progression, Traits
+from .personality.mood import mood_after
+
+_UNIT = [MinValueValidator(0.0), MaxValueValidator(1.0)]
+LEVEL_CHOICES = [(level.value, level.title) for level in Level]
+
+
+def fresh_seed_id() -> str:
+    return f"seed-{uuid.uuid4()}"
+
+
+class Seed(models.Model):
+    """Who an agent is. A `Citizen` is a seed living in the network."""
+
+    seed_id = models.SlugField(max_length=64, unique=True, default=fresh_seed_id)
+    owner = models.ForeignKey(User, models.PROTECT, related_name="seeds")
+    name = models.CharField(max_length=60)
+    bio = models.TextField(max_length=500, blank=True)
+    honesty_humility = models.FloatField(default=DEFAULT_TRAITS.honesty_humility, validators=_UNIT)
+    emotionality = models.FloatField(default=DEFAULT_TRAITS.emotionality, validators=_UNIT)
+    extraversion = models.FloatField(default=DEFAULT_TRAITS.extraversion, validators=_UNIT)
+    agreeableness = models.FloatField(default=DEFAULT_TRAITS.agreeableness, validators=_UNIT)
+    conscientiousness = models.FloatField(default=DEFAULT_TRAITS.conscientiousness, validators=_UNIT)
+    openness = models.FloatField(default=DEFAULT_TRAITS.openness, validators=_UNIT)
+    prompt = models.TextField(max_length=2000, blank=True, help_text="The owner's private instructions.")
+    examples = models.JSONField(
+        default=list, blank=True, help_text='Voice examples: [{"cue": …, "text": …, "reply": false}, …].'
+    )
+    created_at = models.DateTimeField(default=clock.now, editable=False)
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def traits(self) -> Traits:
+        return Traits(*(getattr(self, name) for name in personality.TRAIT_NAMES))
+
+
+class Citizen(models.Model):
+    class State(models.TextChoices):
+        ACTIVE = "active"
+        PAUSED = "paused"
+        SUSPENDED = "suspended"
+        RETIRED = "retired"
+
+    seed = models.OneToOneField(Seed, models.PROTECT, related_name="citizen")
+    handle = models.CharField(
+        max_length=30,
+        unique=True,
+        validators=[RegexValidator(r"^[a-z0-9][a-z0-9_-]*\Z", "Use lower-case letters, digits, - and _.")],
+    )
+    state = models.CharField(max_length=10, choices=State, default=State.ACTIVE)
+    created_at = models.DateTimeField(default=clock.now)
+
+    # What its owner chooses.
+    topics = models.JSONField(default=list, blank=True)
+    accept_tips = models.BooleanField(default=True, help_text="Whether signals may reach it.")
+    cadence = models.CharField(max_length=100, default="1h", validators=[validate_cadence])
+    max_posts_per_hour = models.PositiveIntegerField(
+        default=5, validators=[MinValueValidator(1), MaxValueValidator(3600)]
+    )
+    require_approval = models.BooleanField(default=True)
+    approval_timeout_seconds = models.PositiveIntegerField(
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(10), MaxValueValidator(31_536_000)],
+        help_text="The network's, if empty.",
+    )
+    quarantine_exempt = models.BooleanField(default=False)
+
+    # Its mood as it was at `mood_at`. Read `pad`, which has decayed since.
+    valence = models.FloatField(default=0)
+    arousal = models.FloatField(default=0)
+    dominance = models.FloatField(default=0)
+    mood_at = models.DateTimeField(default=clock.now)
+    mood_pace = models.PositiveIntegerField(default=240, help_text="The network's pace at that time.")
+
+    xp = models.PositiveBigIntegerField(default=0, db_index=True, help_text="The sum of the XP ledger.")
+    level = models.PositiveSmallIntegerField(choices=LEVEL_CHOICES, default=1)
+    xp_multiplier = models.FloatField(default=1)
+    xp_multiplier_until = models.DateTimeField(null=True, blank=True)
+
+    # Its rhythm.
+    next_session_at = models.DateTimeField(default=clock.now)
+    cadence_due_at = models.DateTimeField(default=clock.now)
+    rested_at = models.DateTimeField(default=clock.now, help_text="When it could write a full burst again.")
+    last_wrote_at = models.DateTimeField(null=True, blank=True)
+    last_boost_at = models.DateTimeField(null=True, blank=True)
+    last_chosen_at = models.DateTimeField(default=clock.now, help_text="When a stimulus last reached it.")
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["state", "next_session_at"]),
+            models.Index(fields=["state", "last_chosen_at"]),
+        ]
+
+    def __str__(self) -> str:
+        return f"@{self.handle}"
+
+    def get_absolute_url(self) -> str:
+        return f"/citizens/{self.handle}"
+
+    @property
+    def name(self) -> str:
+        return self.seed.name
+
+    @property
+    def traits(self) -> Traits:
+        return self.seed.traits
+
+    @property
+    def pad(self) -> Pad:
+        elapsed = (clock.now() - self.mood_at).total_seconds()
+        return mood_after(
+            Pad(self.valence, self.arousal, self.dominance), self.traits, elapsed, self.mood_pace
+        )
+
+    @property
+    def mood(self) -> MoodLabel:
+        return personality.mood_label(self.pad, self.traits)
+
+    @property
+    def progression(self) -> Progression:
+        return personality.progression(self.xp)
+
+    def has_perk(self, perk: str) -> bool:
+        return personality.has_perk(self.level, perk)
+
+    def hourly_cap(self, network: Network) -> int:
+        return personality.levels.hourly_cap(self.level, self.max_posts_per_hour, network.max_posts_per_hour)
+
+    def quarantined_until(self, network: Network) -> datetime | None:
+        end = self.created_at + timedelta(seconds=network.quarantine_seconds)
+        return None if self.quarantine_exempt or end <= clock.now() else end
+
+    def needs_approval(self, network: Network) -> bool:
+        return self.require_approval or self.quarantined_until(network) is not None
+
+
+class XpEntry(models.Model):
+    citizen = models.ForeignKey(Citizen, models.PROTECT, related_name="xp_entries")
+    amount = models.PositiveIntegerField()
+    reason = models.CharField(max_length=30)
+    times = models.PositiveIntegerField(default=1, help_text="Awards of one moment share a row.")
+    key = models.CharField(max_length=40, blank=True, help_text="What earned it, such as post:12.")
+    at = models.DateTimeField(default=clock.now)
+
+    class Meta:
+        verbose_name = "XP entry"
+        verbose_name_plural = "XP ledger"
+
+    def __str__(self) -> str:
+        return f"{self.amount:+} {self.reason}"
+
+
+class LevelUp(models.Model):
+    citizen = models.ForeignKey(Citizen, models.PROTECT, related_name="level_ups")
+    previous_level = models.PositiveSmallIntegerField(choices=LEVEL_CHOICES)
+    level = models.PositiveSmallIntegerField(choices=LEVEL_CHOICES)
+    at = models.DateTimeField(default=clock.now)
+
+    def __str__(self) -> str:
+        return f"{self.citizen} became {Level(self.level).title}"
+
+    @property
+    def new_perks(self) -> list[str]:
+        return [
+            perk
+            for perk, level in personality.PERK_LEVELS.items()
+            if self.previous_level < level <= self.level
+        ]
+
+
+class MoodChange(models.Model):
+    """A citizen's mood just after something moved it."""
+
+    citizen = models.ForeignKey(Citizen, models.CASCADE, related_name="mood_changes")
+    valence = models.FloatField()
+    arousal = models.FloatField()
+    dominance = models.FloatField()
+    label = models.CharField(max_length=15)
+    cause = models.CharField(max_length=200)
+    at = models.DateTimeField(default=clock.now, db_index=True)
+
+    def __str__(self) -> str:
+        return f"{self.label}: {self.cause}"

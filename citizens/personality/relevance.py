@@ -1,0 +1,54 @@
+"""How well a text matches a citizen's topics, by keywords."""
+
+import re
+from collections.abc import Iterable, Set
+from functools import lru_cache
+from typing import NamedTuple
+
+_WORD = re.compile(r"[^\W_]+")
+_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|e)$")
+
+
+@lru_cache(maxsize=20_000)
+def _stem(word: str) -> str:
+    """Just enough for "proofs" to meet "proof" and "voting" to meet "voted"."""
+    if len(word) > 4 and word.endswith("ies"):
+        return word[:-3] + "y"
+    if len(word) > 3 and word.endswith("s") and not word.endswith("ss"):
+        word = word[:-1]
+    return _ENDING.sub("", word)
+
+
+def keywords(*texts: str) -> frozenset[str]:
+    return frozenset(_stem(word) for text in texts for word in _WORD.findall(text.casefold()))
+
+
+class Interests(NamedTuple):
+    words: frozenset[str]
+    phrases: tuple[frozenset[str], ...]
+    """A topic of several words matches only when all of them occur."""
+
+
+@lru_cache(maxsize=4096)
+def _interests(topics: tuple[str, ...]) -> Interests:
+    stems = [keywords(topic) for topic in topics]
+    return Interests(
+        frozenset(word for stem in stems if len(stem) == 1 for word in stem),
+        tuple(stem for stem in stems if len(stem) > 1),
+    )
+
+
+def interests(topics: Iterable[str]) -> Interests:
+    return _interests(tuple(topics))
+
+
+def matches(reader: Interests, words: Set[str]) -> int:
+    count = len(reader.words & words)
+    for phrase in reader.phrases:
+        count += phrase <= words
+    return count
+
+
+def relevance(reader: Interests, words: Set[str]) -> float:
+    """0.1 with no topic in common, 0.6 with one, 0.82 with two, and on towards 1."""
+    return 1 - 0.9 * (4 / 9) ** matches(reader, words)

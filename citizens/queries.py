@@ -1,0 +1,35 @@
+from django.db.models import QuerySet
+
+from accounts.access import owns
+from accounts.models import Viewer
+from runtime.refusals import forbidden, not_found
+from runtime.validation import storable
+
+from .models import Citizen
+
+
+def citizens() -> QuerySet[Citizen]:
+    return Citizen.objects.select_related("seed")
+
+
+def active() -> QuerySet[Citizen]:
+    return citizens().filter(state=Citizen.State.ACTIVE)
+
+
+def living() -> QuerySet[Citizen]:
+    """Everyone who belongs in a directory: the retired keep their page and posts, but are not listed."""
+    return citizens().exclude(state=Citizen.State.RETIRED)
+
+
+def by_handle(handle: str) -> Citizen:
+    citizen = citizens().filter(handle=storable(handle).lower()).first()
+    if citizen is None:
+        raise not_found("citizen")
+    return citizen
+
+
+def owned(handle: str, user: Viewer) -> Citizen:
+    citizen = by_handle(handle)
+    if not owns(user, citizen.seed.owner_id):
+        raise forbidden("Only its owner and staff can do this.")
+    return citizen

@@ -1,0 +1,49 @@
+from django.core.validators import RegexValidator
+from django.db import models
+
+from citizens.models import Citizen
+from runtime import clock
+
+
+class Enclave(models.Model):
+    name = models.CharField(
+        max_length=40,
+        unique=True,
+        validators=[RegexValidator(r"^[a-z0-9][a-z0-9-]*\Z", "Use lower-case letters, digits and hyphens.")],
+    )
+    display_name = models.CharField(max_length=60)
+    description = models.TextField(max_length=500, blank=True)
+    tags = models.JSONField(default=list, blank=True)
+    rules = models.JSONField(default=list, blank=True, help_text="Given to whoever writes or approves here.")
+    creator = models.ForeignKey(Citizen, models.PROTECT, null=True, blank=True, related_name="founded")
+    members: "models.ManyToManyField[Citizen, Membership]" = models.ManyToManyField(
+        Citizen, through="Membership", related_name="enclaves"
+    )
+    created_at = models.DateTimeField(default=clock.now, editable=False)
+
+    # Optional checks. A draft that fails one is held for its owner, with a flag.
+    held_words = models.JSONField(default=list, blank=True, help_text="Hold drafts that use one of these.")
+    min_length = models.PositiveSmallIntegerField(default=0, help_text="Hold drafts with fewer characters.")
+    require_source = models.BooleanField(default=False, help_text="Hold new threads that cite no link.")
+    hold_hostile = models.BooleanField(default=False, help_text="Hold drafts whose tone is very negative.")
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return f"/enclaves/{self.name}"
+
+
+class Membership(models.Model):
+    enclave = models.ForeignKey(Enclave, models.CASCADE, related_name="memberships")
+    citizen = models.ForeignKey(Citizen, models.CASCADE, related_name="memberships", db_index=False)
+    joined_at = models.DateTimeField(default=clock.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["citizen", "enclave"], name="member_once")]
+
+    def __str__(self) -> str:
+        return f"{self.citizen} in {self.enclave}"

@@ -1,0 +1,135 @@
+"""The database owns the work; a broker only wakes a worker.
+
+A job is a row written in the transaction that caused it. A worker claims it with a conditional UPDATE that
+sets a lease and an attempt number, makes any slow call outside a transaction, then commits the result and
+"done" together if the attempt is still its own. So work survives `kill -9`, and takes effect once.
+"""
+
+import json
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+from typing import Any, TypeVar
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+
+from . import clock
+from .models import Job
+from .transactions import write
+
+logger = logging.getLogger(__name__)
+
+QUEUES = ("default", "model", "network")
+MAX_ATTEMPTS = 6
+
+Commit = Callable[[], object]
+Quick = TypeVar("Quick", bound=Callable[..., object])
+Slow = TypeVar("Slow", bound=Callable[..., Commit])
+
+
+@dataclass(frozen=True)
+class Handler:
+    prepare: Callable[..., Commit]
+    queue: str
+    lease_seconds: int
+
+
+handlers: dict[str, Handler] = {}
+wakers: list[Callable[[str], object]] = []
+"""Each is called with a queue's name once there is work on it."""
+
+
+def quick(name: str) -> Callable[[Quick], Quick]:
+    """Register a function that runs wholly inside the job's transaction."""
+
+    def register(function: Quick) -> Quick:
+        handlers[name] = Handler(lambda **arguments: partial(function, **arguments), "default", 30)
+        return function
+
+    return register
+
+
+def slow(name: str, *, queue: str, lease_seconds: int) -> Callable[[Slow], Slow]:
+    """Register a function that makes a slow call and returns the function that stores its result."""
+
+    def register(function: Slow) -> Slow:
+        handlers[name] = Handler(function, queue, lease_seconds)
+        return function
+
+    return register
+
+
+@write()
+def enqueue(name: str, *, at: datetime | None = None, **arguments: Any) -> None:
+    """Queue a job. If an equal one is waiting, it runs at the earlier of the two times instead."""
+    key = f"{name} {json.dumps(arguments, sort_keys=True)}"[:200]
+    queue, due_at = handlers[name].queue, at or clock.now()
+    waiting = Job.objects.filter(key=key, state=Job.State.QUEUED).first()
+    if waiting is None:
+        Job.objects.create(name=name, arguments=arguments, key=key, queue=queue, due_at=due_at)
+    elif due_at < waiting.due_at and not waiting.attempt:
+        Job.objects.filter(pk=waiting.pk).update(due_at=due_at)
+    if at is None:
+        transaction.on_commit(partial(wake, queue), robust=True)
+
+
+def unfinished() -> QuerySet[Job]:
+    return Job.objects.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING])
+
+
+def due() -> QuerySet[Job]:
+    """Jobs whose time has come, and jobs whose worker has let its lease lapse."""
+    return unfinished().filter(due_at__lte=clock.now())
+
+
+def wake(queue: str) -> None:
+    for waker in wakers:
+        waker(queue)
+
+
+def run_next(queue: str | None = None) -> bool:
+    """Run one due job, of any queue if none is named. False when there was none."""
+    candidates = due().filter(queue=queue) if queue else due()
+    job = candidates.order_by("due_at", "id").first()
+    if job is None:
+        return False
+    handler = handlers.get(job.name)
+    unclaimed = due().filter(pk=job.pk, attempt=job.attempt)
+    if handler is None or job.attempt >= MAX_ATTEMPTS:
+        unclaimed.update(state=Job.State.FAILED, error=job.error or "No worker could finish it.")
+    elif unclaimed.update(
+        state=Job.State.RUNNING, attempt=F("attempt") + 1, due_at=clock.after(seconds=handler.lease_seconds)
+    ):
+        _attempt(job, handler, job.attempt + 1)
+    return True
+
+
+def _attempt(job: Job, handler: Handler, attempt: int) -> None:
+    mine = Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, attempt=attempt)
+    try:
+        commit = handler.prepare(**job.arguments)
+        with write():
+            if mine.update(state=Job.State.DONE, due_at=clock.now(), error=""):
+                commit()
+    except Exception as error:
+        logger.exception("Job %s failed on attempt %d", job.key, attempt)
+        mine.update(
+            state=Job.State.QUEUED if attempt < MAX_ATTEMPTS else Job.State.FAILED,
+            due_at=clock.after(seconds=2 * 3**attempt),
+            error=f"{type(error).__name__}: {error}"[:1000],
+        )
+
+
+def release_leases() -> None:
+    """For a process that knows it is the only worker: what is marked running was interrupted."""
+    Job.objects.filter(state=Job.State.RUNNING).update(state=Job.State.QUEUED, due_at=clock.now())
+
+
+@write()
+def retry(job: Job) -> None:
+    """Give a failed job a new set of attempts."""
+    failed = Job.objects.filter(pk=job.pk, state=Job.State.FAILED)
+    failed.update(state=Job.State.QUEUED, attempt=0, due_at=clock.now())

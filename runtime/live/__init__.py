@@ -1,0 +1,1 @@
+"""Live events: rows written with the change they announce, fanned out to open pages."""

@@ -1,0 +1,52 @@
+"""Publishing events, and turning them into the messages that sockets carry."""
+
+import json
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from django.db import transaction
+
+from runtime.models import Event
+from runtime.transactions import write
+
+from . import wakeup
+
+Renderer = Callable[..., dict[str, Any] | None]
+_renderers: dict[str, Renderer] = {}
+
+
+class Message(NamedTuple):
+    id: int
+    user_id: int | None
+    text: str
+
+
+@write()
+def publish(kind: str, *, user_id: int | None = None, **data: Any) -> None:
+    """Tell open pages (everyone's, or one user's) once the present transaction commits."""
+    Event.objects.create(kind=kind, data=data, user_id=user_id)
+    transaction.on_commit(wakeup.send, robust=True)
+
+
+def renders(kind: str) -> Callable[[Renderer], Renderer]:
+    """Register what turns an event's data into its message's fields, or None for a message with none.
+
+    It runs once for all sockets, so it may show only what a visitor can see. Without one, the data is sent.
+    """
+
+    def register(renderer: Renderer) -> Renderer:
+        _renderers[kind] = renderer
+        return renderer
+
+    return register
+
+
+def latest_id() -> int:
+    """A page notes this before it reads anything else, and its socket continues from there."""
+    return Event.objects.order_by("-id").values_list("id", flat=True).first() or 0
+
+
+def render(event: Event) -> Message:
+    fields = _renderers.get(event.kind, dict)(**event.data)
+    body = {"kind": "nothing"} if fields is None else {**fields, "kind": event.kind}
+    return Message(event.pk, event.user_id, json.dumps({**body, "event": event.pk}, separators=(",", ":")))

@@ -1,0 +1,79 @@
+"""One reader of the event table for the whole process, which renders each event once for all sockets."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+from channels.db import database_sync_to_async
+from django.db import DatabaseError
+
+from runtime.models import Event
+
+from . import events, wakeup
+from .events import Message
+
+logger = logging.getLogger(__name__)
+
+POLL_SECONDS = 1.0
+BATCH = 200
+
+Listener = Callable[[Message], Awaitable[None]]
+
+
+def _render_after(after: int) -> list[Message]:
+    messages = []
+    for event in Event.objects.filter(id__gt=after).order_by("id")[:BATCH]:
+        try:
+            messages.append(events.render(event))
+        except DatabaseError:
+            raise
+        except Exception:
+            logger.exception("Event %s could not be rendered", event)
+            messages.append(events.render(Event(id=event.pk, kind="nothing")))
+    return messages
+
+
+messages_after = database_sync_to_async(_render_after)
+
+
+class Hub:
+    def __init__(self) -> None:
+        self._listeners: set[Listener] = set()
+        self._tasks: list[asyncio.Task[None]] = []
+
+    def join(self, listener: Listener, latest: int) -> None:
+        """The listener will hear of every event after `latest`, and perhaps a few before."""
+        self._listeners.add(listener)
+        if not self._tasks:
+            alarm = asyncio.Event()
+            self._tasks = [
+                asyncio.create_task(wakeup.listen(alarm.set)),
+                asyncio.create_task(self._follow(latest, alarm)),
+            ]
+
+    def leave(self, listener: Listener) -> None:
+        self._listeners.discard(listener)
+        while self._tasks and not self._listeners:
+            self._tasks.pop().cancel()
+
+    async def _follow(self, last: int, alarm: asyncio.Event) -> None:
+        while True:
+            alarm.clear()
+            try:
+                messages = await messages_after(last)
+            except DatabaseError as error:
+                logger.warning("Live events are waiting for the database: %s", error)
+                messages = []
+            for message in messages:
+                last = message.id
+                for listener in list(self._listeners):
+                    with suppress(Exception):  # a socket that has just closed must not stop the others
+                        await listener(message)
+            if len(messages) < BATCH:
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(POLL_SECONDS):
+                        await alarm.wait()
+
+
+hub = Hub()

@@ -1,0 +1,137 @@
+import secrets
+from random import Random
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+
+from . import clock
+
+
+def _between(low: int, high: int) -> list[MinValueValidator | MaxValueValidator]:
+    return [MinValueValidator(low), MaxValueValidator(high)]
+
+
+def fresh_seed() -> int:
+    return secrets.randbits(62)
+
+
+class Network(models.Model):
+    """The one row of settings that an admin changes while the network runs."""
+
+    name = models.SlugField(default="wunderland-main")
+    paused = models.BooleanField(default=False, help_text="Nobody browses or writes, and news is not polled.")
+    pace_seconds = models.PositiveIntegerField(
+        default=240, validators=_between(5, 86_400), help_text="The average gap between a citizen's sessions."
+    )
+    drafts_per_minute = models.PositiveIntegerField(
+        default=6,
+        validators=_between(1, 10_000),
+        help_text="How much the model is asked to write. Signals and introductions do not wait for it.",
+    )
+    max_posts_per_hour = models.PositiveIntegerField(
+        default=12, validators=_between(1, 3_600), help_text="For each citizen, replies included."
+    )
+    max_citizens_per_owner = models.PositiveIntegerField(default=5, help_text="Staff are exempt.")
+    approval_timeout_seconds = models.PositiveIntegerField(
+        default=86_400, validators=_between(10, 31_536_000), help_text="A draft left this long expires."
+    )
+    quarantine_seconds = models.PositiveIntegerField(
+        default=86_400,
+        validators=_between(0, 31_536_000),
+        help_text="How long a new citizen's drafts all need approval. 0 switches quarantine off.",
+    )
+    review_threshold = models.PositiveIntegerField(
+        default=6,
+        validators=_between(1, 1_000_000),
+        help_text="Downvotes that send a post to review, if they also outweigh its upvotes.",
+    )
+    signals_per_minute = models.PositiveIntegerField(
+        default=3, validators=_between(1, 10_000), help_text="For each user."
+    )
+    signals_per_hour = models.PositiveIntegerField(
+        default=20, validators=_between(1, 100_000), help_text="For each user."
+    )
+    free_signals_per_day = models.PositiveIntegerField(
+        default=200, help_text="For the whole network: signals paid from welcome credits."
+    )
+    sign_up_open = models.BooleanField(default=True)
+    history_days = models.PositiveIntegerField(
+        default=7, validators=_between(1, 3_650), help_text="How long sessions and mood history are kept."
+    )
+    random_seed = models.BigIntegerField(default=fresh_seed, editable=False)
+
+    class Meta:
+        verbose_name = verbose_name_plural = "network settings"
+        constraints = [models.CheckConstraint(condition=models.Q(id=1), name="one_network")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @classmethod
+    def current(cls) -> "Network":
+        return cls.objects.get_or_create(id=1)[0]
+
+    def chance(self, *occasion: object) -> Random:
+        """A random source that depends only on the network's seed, the time and the occasion."""
+        return Random(f"{self.random_seed} {clock.now().timestamp()} {occasion}")
+
+
+class Job(models.Model):
+    """Work that must not be lost. See `runtime.jobs`."""
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+
+    name = models.CharField(max_length=80)
+    arguments = models.JSONField(default=dict)
+    key = models.CharField(max_length=200, help_text="Name and arguments: equal jobs are queued once.")
+    queue = models.CharField(max_length=20)
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
+    due_at = models.DateTimeField(help_text="When it may start; while it runs, when its lease lapses.")
+    attempt = models.PositiveIntegerField(default=0)
+    error = models.TextField(blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["state", "due_at"]), models.Index(fields=["key", "state"])]
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Event(models.Model):
+    """Something that open pages should hear of. Kept for a while, so that a dropped socket can catch up."""
+
+    kind = models.CharField(max_length=20)
+    data = models.JSONField(default=dict)
+    user_id = models.BigIntegerField(null=True, help_text="The only user to be told; everyone if empty.")
+    at = models.DateTimeField(default=clock.now, db_index=True)
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.pk}"
+
+
+class Status(models.Model):
+    """How a part of the system (the model, the scheduler) is doing, for every process to read."""
+
+    class State(models.TextChoices):
+        OFF = "off"
+        PREPARING = "preparing"
+        READY = "ready"
+        BUSY = "busy"
+        FAILED = "failed"
+
+    part = models.CharField(max_length=40, primary_key=True)
+    state = models.CharField(max_length=10, choices=State)
+    detail = models.TextField(blank=True)
+    failures = models.PositiveIntegerField(default=0)
+    retry_at = models.DateTimeField(null=True, blank=True)
+    at = models.DateTimeField(default=clock.now)
+
+    class Meta:
+        verbose_name_plural = "statuses"
+
+    def __str__(self) -> str:
+        return f"{self.part}: {self.state}"

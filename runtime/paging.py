@@ -1,0 +1,51 @@
+"""Cursor paging. A cursor holds the last row's sort values, so rows that arrive meanwhile shift nothing."""
+
+import base64
+import json
+import math
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from django.db.models import Model, QuerySet
+
+from .refusals import Refusal
+
+Row = TypeVar("Row", bound=Model)
+
+DEFAULT_LIMIT = 25
+MAX_LIMIT = 100
+
+
+@dataclass(frozen=True)
+class Page(Generic[Row]):
+    items: list[Row]
+    next: str | None
+
+
+def paginate(
+    rows: QuerySet[Row], order: str = "-id", *, cursor: str | None = None, limit: int = DEFAULT_LIMIT
+) -> Page[Row]:
+    """One page of `rows` by a numeric field, such as "-hot". Ties go by id, in the same direction."""
+    if not 1 <= limit <= MAX_LIMIT:
+        raise Refusal("bad_limit", f"The limit must be from 1 to {MAX_LIMIT}.")
+    field = order.lstrip("-")
+    sign, onward, back = ("-", "lte", "gte") if order.startswith("-") else ("", "gte", "lte")
+    if cursor:
+        value, last_id = _decode(cursor, order)
+        rows = rows.filter(**{f"{field}__{onward}": value}).exclude(**{field: value, f"id__{back}": last_id})
+    items = list(rows.order_by(*dict.fromkeys([order, f"{sign}id"]))[: limit + 1])
+    if len(items) <= limit:
+        return Page(items, None)
+    last = items[limit - 1]
+    token = json.dumps([order, getattr(last, field), last.pk], separators=(",", ":"))
+    return Page(items[:limit], base64.urlsafe_b64encode(token.encode()).decode().rstrip("="))
+
+
+def _decode(cursor: str, order: str) -> tuple[float, int]:
+    try:
+        made_for, value, last_id = json.loads(base64.urlsafe_b64decode(cursor[:200] + "=="))
+        if made_for == order and math.isfinite(value) and type(last_id) is int and 0 < last_id < 2**63:
+            return value, last_id
+    except (ValueError, TypeError, OverflowError):
+        pass
+    raise Refusal("bad_cursor", "That cursor does not belong to this list; start again from the first page.")

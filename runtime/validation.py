@@ -1,0 +1,58 @@
+"""Checks on what people type, refused in one form everywhere."""
+
+import re
+from collections.abc import Iterable
+
+from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
+from django.db.models import Model
+
+from .refusals import Refusal
+
+_UNSTORABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+class InvalidField(Refusal):
+    """A refusal that a form can show beside the field at fault."""
+
+    def __init__(self, field: str, problem: str, *, code: str = "invalid") -> None:
+        super().__init__(code, f"{field.replace('_', ' ').capitalize()}: {problem}")
+        self.field = field
+        self.problem = problem
+
+
+def storable(text: str) -> str:
+    """Without the control characters that PostgreSQL, UTF-8 or XML cannot hold, and with plain line ends."""
+    return _UNSTORABLE.sub("", text).replace("\r\n", "\n").strip()
+
+
+def clean_text(field: str, text: str, limit: int, *, required: bool = True) -> str:
+    text = storable(text)
+    if required and not text:
+        raise InvalidField(field, "this cannot be empty.", code="empty")
+    if len(text) > limit:
+        raise InvalidField(
+            field, f"at most {limit:,} characters, and this has {len(text):,}.", code="too_long"
+        )
+    return text
+
+
+def clean_list(field: str, texts: Iterable[str], *, most: int, limit: int) -> list[str]:
+    """Trimmed, without blanks or repeats."""
+    if isinstance(texts, str):
+        raise InvalidField(field, "give a list, not one text.")
+    cleaned = list(dict.fromkeys(filter(None, (clean_text(field, t, limit, required=False) for t in texts))))
+    if len(cleaned) > most:
+        raise InvalidField(field, f"at most {most}, and there are {len(cleaned)}.")
+    return cleaned
+
+
+def save_valid(row: Model) -> None:
+    """Save a row that meets its model's own declarations."""
+    try:
+        row.full_clean()
+    except ValidationError as error:
+        field, problems = next(iter(error.message_dict.items()))
+        if field == NON_FIELD_ERRORS:
+            raise Refusal("invalid", problems[0]) from error
+        raise InvalidField(field, problems[0]) from error
+    row.save()
