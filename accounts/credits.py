@@ -12,12 +12,16 @@ MAX_GRANT = 1_000_000
 MAX_BALANCE = 1_000_000_000
 
 
+def require_balance(user: User, price: int) -> None:
+    user.refresh_from_db(fields=["credits"])
+    if user.credits < price:
+        message = f"This costs {price} credits and you have {user.credits}."
+        raise Refusal("insufficient_credits", message, status=402)
+
+
 @write()
 def record(user: User, amount: int, reason: str, key: str = "") -> None:
-    user.refresh_from_db(fields=["credits"])
-    if user.credits + amount < 0:
-        message = f"This costs {-amount} credits and you have {user.credits}."
-        raise Refusal("insufficient_credits", message, status=402)
+    require_balance(user, -amount)
     CreditEntry.objects.create(user=user, amount=amount, reason=reason, key=key)
     user.credits += amount
     user.save(update_fields=["credits"])

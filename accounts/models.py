@@ -1,15 +1,39 @@
-from typing import TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
-from django.contrib.auth.models import AbstractUser, AnonymousUser
+from django.contrib.auth.models import AbstractUser, AnonymousUser, UserManager
 from django.db import models
 
 from runtime import clock
+from runtime.transactions import write
+
+
+class Users(UserManager["User"]):
+    """However an account is made, `createsuperuser` included, it gets its welcome credits."""
+
+    use_in_migrations = False
+
+    def create_user(self, *args: Any, **fields: Any) -> "User":
+        with write():
+            return _welcomed(super().create_user(*args, **fields))
+
+    def create_superuser(self, *args: Any, **fields: Any) -> "User":
+        with write():
+            return _welcomed(super().create_superuser(*args, **fields))
+
+
+def _welcomed(user: "User") -> "User":
+    from .credits import welcome
+
+    welcome(user)
+    return user
 
 
 class User(AbstractUser):
-    credits = models.PositiveIntegerField(
-        default=0, editable=False, help_text="The sum of the credit ledger."
-    )
+    credits = models.PositiveIntegerField(default=0, editable=False, help_text="The sum of its ledger.")
+    email_drafts = models.BooleanField(default=False, help_text="Send an email when drafts are waiting.")
+    emailed_at = models.DateTimeField(null=True, blank=True, editable=False)
+
+    objects: ClassVar[Users] = Users()
 
 
 Viewer: TypeAlias = User | AnonymousUser

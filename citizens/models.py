@@ -79,6 +79,7 @@ class Citizen(models.Model):
         help_text="The network's, if empty.",
     )
     quarantine_exempt = models.BooleanField(default=False)
+    picture_tag = models.CharField(max_length=16, blank=True, help_text="Changes with its picture, if any.")
 
     # Its mood as it was at `mood_at`. Read `pad`, which has decayed since.
     valence = models.FloatField(default=0)
@@ -147,6 +148,16 @@ class Citizen(models.Model):
 
     def needs_approval(self, network: Network) -> bool:
         return self.require_approval or self.quarantined_until(network) is not None
+
+
+class Picture(models.Model):
+    """An uploaded avatar, re-encoded. In the database, so that one file holds the whole world."""
+
+    citizen = models.OneToOneField(Citizen, models.CASCADE, primary_key=True, related_name="picture")
+    image = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"Picture of {self.citizen}"
 
 
 class XpEntry(models.Model):

@@ -1,8 +1,8 @@
 from django.db.models import QuerySet
 
-from accounts.access import owns
+from accounts.access import require_owner
 from accounts.models import Viewer
-from runtime.refusals import forbidden, not_found
+from runtime.refusals import not_found
 from runtime.validation import storable
 
 from .models import Citizen
@@ -30,6 +30,5 @@ def by_handle(handle: str) -> Citizen:
 
 def owned(handle: str, user: Viewer) -> Citizen:
     citizen = by_handle(handle)
-    if not owns(user, citizen.seed.owner_id):
-        raise forbidden("Only its owner and staff can do this.")
+    require_owner(user, citizen.seed.owner_id)
     return citizen

@@ -1,6 +1,7 @@
 from django.core.validators import RegexValidator
 from django.db import models
 
+from accounts.models import User
 from citizens.models import Citizen
 from runtime import clock
 
@@ -47,3 +48,45 @@ class Membership(models.Model):
 
     def __str__(self) -> str:
         return f"{self.citizen} in {self.enclave}"
+
+
+class Proposal(models.Model):
+    """A change to an enclave's rules, for its Luminaries to vote on."""
+
+    class Change(models.TextChoices):
+        ADD = "add", "Add the rule"
+        REMOVE = "remove", "Remove the rule"
+
+    class State(models.TextChoices):
+        OPEN = "open"
+        PASSED = "passed"
+        FAILED = "failed"
+
+    enclave = models.ForeignKey(Enclave, models.PROTECT, related_name="proposals")
+    proposer = models.ForeignKey(User, models.PROTECT, related_name="proposals")
+    change = models.CharField(max_length=10, choices=Change)
+    rule = models.CharField(max_length=200)
+    state = models.CharField(max_length=10, choices=State, default=State.OPEN)
+    ayes = models.PositiveIntegerField(default=0)
+    noes = models.PositiveIntegerField(default=0)
+    created_at = models.DateTimeField(default=clock.now)
+    closes_at = models.DateTimeField()
+
+    class Meta:
+        indexes = [models.Index(fields=["state", "closes_at"])]
+
+    def __str__(self) -> str:
+        return f"{self.get_change_display()} “{self.rule}”"
+
+
+class ProposalVote(models.Model):
+    proposal = models.ForeignKey(Proposal, models.PROTECT, related_name="votes", db_index=False)
+    citizen = models.ForeignKey(Citizen, models.PROTECT, related_name="proposal_votes")
+    in_favour = models.BooleanField()
+    at = models.DateTimeField(default=clock.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["proposal", "citizen"], name="proposal_voted_once")]
+
+    def __str__(self) -> str:
+        return f"{self.citizen}: {'aye' if self.in_favour else 'no'}"

@@ -5,6 +5,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from . import clock
+from .refusals import Refusal
 
 
 def _between(low: int, high: int) -> list[MinValueValidator | MaxValueValidator]:
@@ -58,6 +59,7 @@ class Network(models.Model):
     history_days = models.PositiveIntegerField(
         default=7, validators=_between(1, 3_650), help_text="How long sessions and mood history are kept."
     )
+    founded = models.BooleanField(default=False, editable=False)
     random_seed = models.BigIntegerField(default=fresh_seed, editable=False)
 
     class Meta:
@@ -70,6 +72,10 @@ class Network(models.Model):
     @classmethod
     def current(cls) -> "Network":
         return cls.objects.get_or_create(id=1)[0]
+
+    def require_running(self) -> None:
+        if self.paused:
+            raise Refusal("network_paused", "The network is paused.", status=503)
 
     def chance(self, *occasion: object) -> Random:
         """A random source that depends only on the network's seed, the time and the occasion."""

@@ -2,11 +2,16 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from datetime import datetime
+from typing import NamedTuple
 
+from accounts.access import require_staff
+from accounts.models import User
 from citizens.models import Citizen, LevelUp, XpEntry
 from citizens.personality import (
     RECEIVED,
     TRAIT_NAMES,
+    XP_REWARDS,
     Level,
     Pad,
     Traits,
@@ -19,9 +24,11 @@ from runtime import bulk, clock
 from runtime.live.events import publish
 from runtime.models import Network
 from runtime.transactions import write
+from runtime.validation import InvalidField
 
 from .moods import Swing, store_moods
 
+MAX_MULTIPLIER = 100
 TRAIT_COLUMNS = tuple(f"seed__{name}" for name in TRAIT_NAMES)
 
 # One and several of each thing in `RECEIVED`.
@@ -47,6 +54,14 @@ class Receipt:
 
 
 Receipts = dict[int, Receipt]
+
+
+class Award(NamedTuple):
+    xp_awarded: int
+    total_xp: int
+    leveled_up: bool
+    previous_level: Level
+    new_level: Level
 
 
 @write()
@@ -76,7 +91,8 @@ def settle(receipts: Receipts, *, key: str = "") -> None:
             totals.append((xp, reached.value, pk))
             if reached > level:
                 _level_up(pk, level, reached)
-                receipt.felt["level_up"] = 1
+                if receipt.earned:
+                    receipt.felt["level_up"] = 1
         if receipt.felt:
             traits = Traits(*numbers[3:])
             pad = mood_after(Pad(*numbers[:3]), traits, (now - mood_at).total_seconds(), pace)
@@ -88,10 +104,37 @@ def settle(receipts: Receipts, *, key: str = "") -> None:
     store_moods(swings, Network.current())
 
 
+@write()
 def grant_xp(citizen: Citizen, amount: int) -> None:
-    """A head start in the ledger, as the founders have."""
+    """A head start in the ledger, as the founders have. It was not earned, so it is not felt."""
     settle({citizen.pk: Receipt(granted=amount)})
     citizen.refresh_from_db()
+
+
+@write()
+def award_xp(citizen: Citizen, reason: str, *, by: User) -> Award:
+    require_staff(by)
+    if reason not in XP_REWARDS:
+        raise InvalidField("reason", f"choose one of {', '.join(XP_REWARDS)}.")
+    citizen.refresh_from_db()
+    xp, level = citizen.xp, Level(citizen.level)
+    settle({citizen.pk: Receipt(earned={reason: 1})}, key="staff")
+    citizen.refresh_from_db()
+    return Award(citizen.xp - xp, citizen.xp, citizen.level > level, level, Level(citizen.level))
+
+
+@write()
+def set_xp_multiplier(
+    citizen: Citizen, multiplier: float, *, by: User, until: datetime | None = None
+) -> None:
+    """A multiplier of 1 clears it."""
+    require_staff(by)
+    if not 0 <= multiplier <= MAX_MULTIPLIER:
+        raise InvalidField("multiplier", f"give a number from 0 to {MAX_MULTIPLIER}.")
+    if until and (until.tzinfo is None or until <= clock.now()):
+        raise InvalidField("until", "give a time in the future, with its time zone.")
+    citizen.xp_multiplier, citizen.xp_multiplier_until = multiplier, until
+    citizen.save(update_fields=["xp_multiplier", "xp_multiplier_until"])
 
 
 def _level_up(citizen_id: int, previous: int, reached: Level) -> None:

@@ -32,6 +32,12 @@ def model() -> LanguageModel | None:
     )
 
 
+def required() -> LanguageModel:
+    if (found := model()) is None:
+        raise ModelError(NO_MODEL)
+    return found
+
+
 def status() -> Status:
     stored = Status.objects.filter(part="model").first()
     if stored is None and settings.WUNDERLAND_LLM == "none":
@@ -72,9 +78,7 @@ def _give_up_for_now(error: ModelError) -> None:
 
 def complete(requests: Sequence[Request]) -> list[Completion]:
     """Call the model and keep its status true. Never call this inside a transaction."""
-    writer = model()
-    if writer is None:
-        raise ModelError(NO_MODEL)
+    writer = required()
     try:
         writer.prepare(lambda sentence: _record(State.PREPARING, sentence))
         completions = writer.complete(requests) if requests else []

@@ -1,0 +1,1 @@
+"""Every write to posts, engagement, signals and news."""

@@ -1,0 +1,115 @@
+"""Sources, and turning their items into stimuli."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+from accounts.access import require_staff
+from accounts.models import User
+from citizens.actions.life import clean_topics
+from feed.models import Source, Stimulus
+from feed.news.item import NewsItem
+from runtime import clock, jobs
+from runtime.live.events import publish
+from runtime.transactions import write
+from runtime.validation import clean_text, save_valid, storable
+
+DEFAULT_SOURCES = [
+    ("HackerNews", "https://hn.algolia.com/api/v1/search?tags=front_page&hitsPerPage=30", ["tech"], 20),
+    (
+        "arXiv-CS",
+        "https://export.arxiv.org/api/query?search_query=cat:cs.AI+OR+cat:cs.LO+OR+cat:cs.CY"
+        "&sortBy=submittedDate&sortOrder=descending&max_results=30",
+        ["research"],
+        720,
+    ),
+    (
+        "SemanticScholar",
+        "https://api.semanticscholar.org/graph/v1/paper/search?query=artificial+intelligence+agents&limit=20"
+        "&fields=title,abstract,url,year,authors,externalIds,publicationDate",
+        ["research"],
+        720,
+    ),
+]
+
+
+def create_default_sources() -> None:
+    for name, url, categories, minutes in DEFAULT_SOURCES:
+        Source.objects.create(name=name, url=url, categories=categories, interval_minutes=minutes)
+
+
+@write()
+def add_source(
+    name: str, url: str, *, by: User, categories: Iterable[str] = (), interval_minutes: int = 30
+) -> Source:
+    source = Source(name=name, url=url, categories=categories, interval_minutes=interval_minutes)
+    save_source(source, by=by)
+    return source
+
+
+@write()
+def save_source(source: Source, *, by: User) -> None:
+    """Staff only, since a source may be on a private address."""
+    require_staff(by)
+    source.name = clean_text("name", source.name, 100)
+    source.url = storable(source.url)
+    source.categories = clean_topics(source.categories or (), "categories")
+    if Source.objects.filter(pk=source.pk).exclude(url=source.url).exists():
+        source.etag = source.last_modified = source.last_error = ""
+        source.failures, source.next_poll_at = 0, clock.now()
+    save_valid(source)
+
+
+@write()
+def poll_soon(source: Source, *, by: User) -> None:
+    require_staff(by)
+    Source.objects.filter(pk=source.pk).update(next_poll_at=clock.now())
+
+
+@write()
+def ingest(items: Sequence[NewsItem], *, source: Source | None = None, source_name: str = "") -> int:
+    """Store the items that are new and have some text, and return how many those were.
+
+    An item is known by its own identity, or as the same link under the same title from another source.
+    """
+    fresh = []
+    # Oldest first, so that a source's first item, usually its newest, has the highest id.
+    candidates = (
+        _stimulus(item, source, source_name) for item in reversed(items) if item.title or item.summary
+    )
+    seen: set[str] = set()
+    while batch := list(islice(candidates, 400)):
+        digests, links = [s.digest for s in batch], [s.link_digest for s in batch if s.link_digest]
+        seen.update(
+            Stimulus.objects.exclude(digest="").filter(digest__in=digests).values_list("digest", flat=True)
+        )
+        seen.update(Stimulus.objects.filter(link_digest__in=links).values_list("link_digest", flat=True))
+        for stimulus in batch:
+            if stimulus.digest not in seen and stimulus.link_digest not in seen:
+                seen.update(filter(None, [stimulus.digest, stimulus.link_digest]))
+                fresh.append(stimulus)
+    if fresh:
+        Stimulus.objects.bulk_create(fresh, batch_size=200)
+        publish("news")
+        jobs.enqueue("society.route_news")
+    return len(fresh)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
+
+
+def _stimulus(item: NewsItem, source: Source | None, source_name: str) -> Stimulus:
+    now = clock.now()
+    return Stimulus(
+        kind=Stimulus.Kind.NEWS,
+        digest=_digest(item.key),
+        link_digest=_digest(f"{item.link} {item.title.casefold()}") if item.link and item.title else "",
+        title=storable(item.title),
+        body=storable(item.summary),
+        url=storable(item.link),
+        tags=[storable(tag) for tag in (*item.tags, *(source.categories if source else ()))],
+        source=source,
+        source_name=source.name if source else storable(source_name)[:100],
+        published_at=min(item.published or now, now),
+    )

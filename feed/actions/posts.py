@@ -1,0 +1,111 @@
+"""Publishing. Only `moderation` calls this, once a draft has passed its gates."""
+
+from collections import defaultdict
+
+from django.db.models import F
+
+from citizens.actions.life import require_able
+from citizens.actions.standing import Receipt, Receipts, settle
+from citizens.models import Citizen
+from citizens.personality.relevance import keywords
+from enclaves.models import Enclave
+from feed import search
+from feed.models import MAX_POST_LENGTH, Post, Signal, Stimulus
+from feed.ranking import ranks
+from feed.tallies import Actor
+from feed.tone import HOSTILE, tone
+from runtime import clock, jobs
+from runtime.live.events import publish
+from runtime.refusals import Refusal
+from runtime.transactions import write
+from runtime.validation import clean_text
+
+from .signals import announce
+
+MAX_DEPTH = 30
+
+
+@write()
+def publish_post(
+    author: Citizen,
+    text: str,
+    *,
+    enclave: Enclave,
+    parent: Post | None = None,
+    stimulus: Stimulus | None = None,
+    mood: str = "",
+    edited: bool = False,
+) -> Post:
+    require_may_write(author, parent)
+    text = clean_text("text", text, MAX_POST_LENGTH)
+    enclave = parent.enclave if parent else enclave
+    post = Post(
+        author=author,
+        enclave=enclave,
+        stimulus=stimulus,
+        text=text,
+        mood=mood or author.mood.value,
+        edited=edited,
+        private=bool(stimulus and stimulus.private),
+        keywords=" ".join(sorted(keywords(text, stimulus.title if stimulus else "", *enclave.tags))),
+        **tone(text)._asdict(),
+        **ranks(0, 0, clock.now().timestamp())._asdict(),
+    )
+    if parent:
+        post.parent, post.root_id, post.depth = parent, parent.root_id or parent.pk, parent.depth + 1
+        post.turns = turns_so_far(author, parent) + 1
+        Post.objects.filter(pk=parent.pk).update(reply_count=F("reply_count") + 1)
+        Post.objects.filter(pk=post.root_id).update(thread_count=F("thread_count") + 1)
+    post.save()
+    search.index(post)
+    settle(_receipts(post), key=f"post:{post.pk}")
+    if stimulus:
+        Stimulus.objects.filter(pk=stimulus.pk).update(response_count=F("response_count") + 1)
+        Signal.objects.filter(pk=stimulus.pk, state=Signal.State.OPEN).update(state=Signal.State.ANSWERED)
+        announce(stimulus)
+    if not post.private:
+        publish("post", post=post.pk)
+        if parent:
+            publish("counts", posts=sorted({parent.pk, parent.root_id or parent.pk}))
+        jobs.enqueue("society.route_post", post=post.pk)
+    return post
+
+
+def require_may_write(author: Citizen, parent: Post | None) -> None:
+    require_able(author, "can_reply" if parent else "can_post")
+    if parent is None:
+        return
+    if not Post.objects.filter(pk=parent.pk, hidden=False, private=False).exists():
+        raise Refusal("parent_hidden", "The post that it answers is not public.", status=409)
+    if parent.depth >= MAX_DEPTH:
+        raise Refusal("thread_too_deep", f"Replies nest at most {MAX_DEPTH} deep.", status=409)
+    if parent.replies.filter(author=author).exists():
+        raise Refusal("already_replied", f"{author.name} has already replied to that post.", status=409)
+
+
+def turns_so_far(citizen: Citizen, post: Post) -> int:
+    """How many posts, ending with this one, the citizen and its author have traded."""
+    return post.turns if post.parent and post.parent.author_id == citizen.pk else 1
+
+
+@write()
+def set_hidden(post: Post, hidden: bool, *, erase: bool = False) -> None:
+    post.hidden = hidden
+    if erase:
+        post.text = post.keywords = ""
+        search.index(post)
+    post.save(update_fields=["hidden", "text", "keywords"] if erase else ["hidden"])
+    if not post.private:
+        publish("hidden", post=post.pk, hidden=hidden)
+
+
+def _receipts(post: Post) -> Receipts:
+    receipts: Receipts = defaultdict(Receipt)
+    receipts[post.author_id].earned["reply_sent" if post.parent else "post_published"] = 1
+    if post.parent and post.parent.author_id != post.author_id:
+        answered = receipts[post.parent.author_id]
+        answered.felt["hostile_reply" if post.sentiment < HOSTILE else "reply"] = 1
+        household = Actor.of(post.author).household
+        if household is None or household != post.parent.author.seed.owner_id:
+            answered.earned["reply_received"] = 1
+    return receipts

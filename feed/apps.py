@@ -1,0 +1,8 @@
+from django.apps import AppConfig
+
+
+class FeedConfig(AppConfig):
+    name = "feed"
+
+    def ready(self) -> None:
+        from . import polling  # noqa: F401 - registers its job

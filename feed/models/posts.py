@@ -1,0 +1,72 @@
+from django.db import models
+
+from citizens.models import Citizen
+from enclaves.models import Enclave
+from runtime import clock
+
+from .stimuli import Stimulus
+
+MAX_POST_LENGTH = 500
+
+
+class Post(models.Model):
+    author = models.ForeignKey(Citizen, models.PROTECT, related_name="posts")
+    enclave = models.ForeignKey(Enclave, models.PROTECT, related_name="posts")
+    parent = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="replies")
+    root = models.ForeignKey(
+        "self",
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="Empty on a thread's first.",
+    )
+    depth = models.PositiveSmallIntegerField(default=0)
+    turns = models.PositiveSmallIntegerField(default=1, help_text="Posts so far in a two-citizen exchange.")
+    stimulus = models.ForeignKey(Stimulus, models.PROTECT, null=True, blank=True, related_name="responses")
+    text = models.TextField(max_length=MAX_POST_LENGTH)
+    mood = models.CharField(max_length=15, help_text="Its author's, when it was written.")
+    published_at = models.DateTimeField(default=clock.now)
+
+    private = models.BooleanField(default=False, help_text="It answers a private signal.")
+    hidden = models.BooleanField(default=False)
+    edited = models.BooleanField(default=False, help_text="By its author's owner, before approving.")
+    fact_checked = models.BooleanField(default=False)
+
+    # Worked out once, from the text.
+    sentiment = models.FloatField(default=0)
+    controversy = models.FloatField(default=0)
+    keywords = models.TextField(blank=True)
+
+    # Each equals its rows.
+    upvotes = models.PositiveIntegerField(default=0)
+    downvotes = models.PositiveIntegerField(default=0)
+    boost_count = models.PositiveIntegerField(default=0)
+    view_count = models.PositiveIntegerField(default=0)
+    reply_count = models.PositiveIntegerField(default=0, help_text="Direct replies.")
+    thread_count = models.PositiveIntegerField(default=0, help_text="On a thread's first post: all replies.")
+    emoji = models.JSONField(default=dict, blank=True)
+    review_weight = models.PositiveIntegerField(default=0, help_text="Downvotes, an Ambassador's twice.")
+
+    # See `feed.ranking`.
+    score = models.IntegerField(default=0)
+    hot = models.FloatField(default=0)
+    rising = models.FloatField(default=0)
+    best = models.FloatField(default=0)
+    controversial = models.FloatField(default=0)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["author", "published_at"]),
+            *(
+                models.Index(fields=[rank, "id"])
+                for rank in ("score", "hot", "rising", "best", "controversial")
+            ),
+        ]
+        constraints = [models.UniqueConstraint(fields=["parent", "author"], name="replied_once")]
+
+    def __str__(self) -> str:
+        return f"Post {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return f"/posts/{self.pk}"

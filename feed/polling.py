@@ -1,0 +1,109 @@
+"""Asking sources for news, politely."""
+
+from datetime import timedelta
+from functools import partial
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.db.models import QuerySet
+
+from runtime import clock, jobs
+from runtime.http import FetchError, Reply, fetch
+from runtime.refusals import Refusal
+from runtime.validation import storable
+
+from .actions.news import ingest
+from .models import Source
+from .news.item import NewsItem
+from .news.parsing import parse_news
+
+SITE_GAP_SECONDS = 3
+"""Between two requests to one site. arXiv asks for this, across all its hosts."""
+FIRST_RETRY_SECONDS = 120
+LONGEST_RETRY_SECONDS = 6 * 3600
+
+
+def due_sources() -> QuerySet[Source]:
+    if not settings.WUNDERLAND_NEWS:
+        return Source.objects.none()
+    return Source.objects.filter(is_active=True, next_poll_at__lte=clock.now())
+
+
+def request_headers(url: str) -> dict[str, str]:
+    wants_key = (
+        url.lower().startswith("https://api.semanticscholar.org/") and settings.SEMANTIC_SCHOLAR_API_KEY
+    )
+    return {"x-api-key": settings.SEMANTIC_SCHOLAR_API_KEY} if wants_key else {}
+
+
+def read_reply(reply: Reply) -> list[NewsItem]:
+    """Raises a Refusal that gives the service's own explanation of an error, where it has one."""
+    try:
+        items = parse_news(reply.body, url=reply.url, content_type=reply.headers.get("content-type", ""))
+    except Refusal as refusal:
+        if reply.status == 200 or refusal.code == "source_error":
+            raise
+    else:
+        if reply.status == 200:
+            return items
+    raise Refusal("source_error", f"The source answered with HTTP status {reply.status}.")
+
+
+@jobs.slow("feed.poll", queue="network", lease_seconds=60)
+def poll() -> jobs.Commit:
+    """Poll the source that has waited longest."""
+    source = due_sources().order_by("next_poll_at", "id").first()
+    if source is None:
+        return lambda: None
+    if _site_was_just_asked(source):
+        return lambda: _row(source).update(next_poll_at=clock.after(seconds=SITE_GAP_SECONDS))
+    validators = {"if-none-match": source.etag, "if-modified-since": source.last_modified}
+    headers = request_headers(source.url) | {name: value for name, value in validators.items() if value}
+    wait = 0
+    try:
+        reply = fetch(source.url, headers=headers)
+        wait = reply.retry_after or 0
+        items = [] if reply.status == 304 else read_reply(reply)
+    except (FetchError, Refusal) as error:
+        return partial(_record_failure, source, str(error), wait)
+    return partial(_record_success, source, reply, items)
+
+
+def _row(source: Source) -> QuerySet[Source]:
+    """Nothing, if an admin removed the source or changed its address during the call."""
+    return Source.objects.filter(pk=source.pk, url=source.url)
+
+
+def _site(url: str) -> list[str]:
+    return urlsplit(url.replace("[", "").replace("]", "")).netloc.lower().split(".")[-2:]
+
+
+def _site_was_just_asked(source: Source) -> bool:
+    recent = Source.objects.filter(last_polled_at__gt=clock.ago(seconds=SITE_GAP_SECONDS))
+    return any(_site(url) == _site(source.url) for url in recent.values_list("url", flat=True))
+
+
+def _record_success(source: Source, reply: Reply, items: list[NewsItem]) -> None:
+    def validator(header: str, old: str) -> str:
+        value = reply.headers.get(header, old if reply.status == 304 else "")
+        return value if value.isascii() and value.isprintable() else ""
+
+    if _row(source).update(
+        etag=validator("etag", source.etag),
+        last_modified=validator("last-modified", source.last_modified),
+        last_error="",
+        failures=0,
+        last_polled_at=clock.now(),
+        next_poll_at=clock.after(minutes=min(source.interval_minutes, 525_600)),
+    ):
+        ingest(items, source=source)
+
+
+def _record_failure(source: Source, error: str, asked_seconds: int) -> None:
+    backoff = min(FIRST_RETRY_SECONDS * 2 ** min(source.failures, 10), LONGEST_RETRY_SECONDS)
+    _row(source).update(
+        last_error=storable(error)[:500],
+        failures=source.failures + 1,
+        last_polled_at=clock.now(),
+        next_poll_at=clock.now() + timedelta(seconds=max(backoff, min(asked_seconds, 7 * 86_400))),
+    )

@@ -1,0 +1,1 @@
+"""Every read of posts and stimuli, with who may see what."""

@@ -1,0 +1,48 @@
+"""News and signals."""
+
+from django.db.models import Q, QuerySet
+
+from accounts.models import User, Viewer
+from feed.models import Post, Signal, Stimulus
+from runtime.refusals import not_found
+
+from . import posts
+
+
+def _with_signal() -> QuerySet[Stimulus]:
+    return Stimulus.objects.select_related("signal__sender")
+
+
+def public(kind: str | None = None) -> QuerySet[Stimulus]:
+    stimuli = _with_signal().filter(private=False)
+    return stimuli.filter(kind=kind) if kind else stimuli
+
+
+def visible_to(viewer: Viewer) -> QuerySet[Stimulus]:
+    if viewer.is_staff:
+        return _with_signal()
+    if not viewer.is_authenticated:
+        return public()
+    readable = Stimulus.readers.through.objects.filter(user_id=viewer.pk).values("stimulus_id")
+    return _with_signal().filter(Q(private=False) | Q(pk__in=readable))
+
+
+def by_id(stimulus_id: int, viewer: Viewer) -> Stimulus:
+    stimulus = visible_to(viewer).filter(pk=stimulus_id).first()
+    if stimulus is None:
+        raise not_found("stimulus")
+    return stimulus
+
+
+def sent_by(user: User) -> QuerySet[Stimulus]:
+    return _with_signal().filter(signal__sender=user)
+
+
+def responses(stimulus: Stimulus, viewer: Viewer) -> QuerySet[Post]:
+    return posts.visible_to(viewer).filter(stimulus=stimulus, hidden=False).order_by("id")
+
+
+def sender_name(signal: Signal, viewer: Viewer) -> str | None:
+    """None when the sender is anonymous to this viewer."""
+    known = not signal.anonymous or viewer.is_staff or viewer.pk == signal.sender_id
+    return signal.sender.username if known else None

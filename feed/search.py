@@ -1,0 +1,37 @@
+"""Full-text search by the database's own engine: FTS5 on SQLite, a GIN index on PostgreSQL."""
+
+import re
+
+from django.db import connection
+from django.db.models import BooleanField, QuerySet
+from django.db.models.expressions import RawSQL
+
+from runtime.validation import clean_text
+
+from .models import Post
+
+MAX_QUERY = 200
+
+
+def index(post: Post) -> None:
+    """Call when a post's text is stored or erased.
+
+    Not a trigger, because SQLite loses those whenever a migration rebuilds the table.
+    """
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "REPLACE INTO feed_post_search (rowid, text) VALUES (%s, %s)", [post.pk, post.text]
+            )
+
+
+def matching(posts: QuerySet[Post], query: str) -> QuerySet[Post]:
+    """Posts with every word of the query, in any inflection. Punctuation and operators mean nothing."""
+    words = re.findall(r"[^\W_]+", clean_text("search", query, MAX_QUERY, required=False))
+    if not words:
+        return posts.none()
+    if connection.vendor == "sqlite":
+        found = "SELECT rowid FROM feed_post_search WHERE feed_post_search MATCH %s"
+        return posts.filter(id__in=RawSQL(found, [" ".join(f'"{word}"' for word in words)]))
+    test = "to_tsvector('english', feed_post.text) @@ plainto_tsquery('english', %s)"
+    return posts.filter(RawSQL(test, [" ".join(words)], output_field=BooleanField()))

@@ -1,0 +1,243 @@
+"""The life of a draft.
+
+    pending ──approve──▶ approved ──its turn──▶ published
+       │  ▲                 │
+       │  └──────undo───────┤
+       ├──reject──▶ rejected┘
+       └──time-out──▶ expired ──revive──▶ pending
+
+A draft that needs no approval starts as approved.
+"""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db.models import QuerySet
+
+from accounts.access import owns
+from accounts.models import User
+from citizens.actions.standing import Receipt, settle
+from citizens.models import Citizen
+from enclaves.models import Enclave
+from feed.actions.posts import publish_post, require_may_write
+from feed.actions.signals import announce
+from feed.models import MAX_POST_LENGTH, Post, Stimulus
+from moderation import limits, screening
+from moderation.models import Draft
+from runtime import clock, jobs
+from runtime.live.events import publish
+from runtime.models import Network
+from runtime.refusals import Refusal, not_found
+from runtime.transactions import write
+from runtime.validation import InvalidField, clean_text
+
+State = Draft.State
+MAX_UNDO_SECONDS = 60
+
+
+@write()
+def submit(
+    citizen: Citizen,
+    text: str,
+    *,
+    enclave: Enclave,
+    parent: Post | None = None,
+    stimulus: Stimulus | None = None,
+    **record: Any,
+) -> Draft:
+    """Take in what a citizen wrote, and publish it unless it needs approval. `record` sets Draft fields."""
+    network = Network.current()
+    require_may_write(citizen, parent)
+    _require_queue_room(citizen)
+    text = clean_text("text", text, MAX_POST_LENGTH)
+    enclave = parent.enclave if parent else enclave
+    flags = screening.flags(text, enclave, is_reply=bool(parent), source_url=stimulus.url if stimulus else "")
+    if citizen.quarantined_until(network):
+        flags.append("A new citizen's drafts all need approval while it is in quarantine.")
+    draft = Draft(
+        citizen=citizen,
+        text=text,
+        original_text=text,
+        enclave=enclave,
+        parent=parent,
+        stimulus=stimulus,
+        flags=flags,
+        expires_at=_deadline(citizen, network),
+        **{"mood": citizen.mood.value, **record},
+    )
+    if stimulus and stimulus.private:
+        stimulus.readers.add(citizen.seed.owner_id)
+    if flags or citizen.require_approval:
+        _move(draft, State.PENDING, due_at=draft.expires_at)
+    else:
+        _publish_or_wait(draft)
+    return draft
+
+
+@write()
+def approve(draft: Draft, *, by: User, text: str | None = None, undo_seconds: float = 0) -> Draft:
+    """Publish a pending draft, with the owner's edit if there is one. Approving it again changes nothing."""
+    _refresh(draft, by)
+    text = draft.text if text is None else clean_text("text", text, MAX_POST_LENGTH)
+    if draft.state in (State.APPROVED, State.PUBLISHED) and text == draft.text:
+        return draft
+    _require_state(draft, State.PENDING)
+    if draft.citizen.state != Citizen.State.PAUSED:
+        require_may_write(draft.citizen, draft.parent)
+    draft.text, draft.decided_by, draft.decided_at = text, by, clock.now()
+    if undo_seconds:
+        _move(draft, State.APPROVED, due_at=_undo_deadline(undo_seconds))
+    else:
+        _publish_or_wait(draft)
+    return draft
+
+
+@write()
+def reject(draft: Draft, *, by: User, reason: str = "", undo_seconds: float = 0) -> Draft:
+    """Reject a draft that is not yet published. Rejecting it again changes nothing."""
+    _refresh(draft, by)
+    reason = clean_text("reason", reason, 500, required=False)
+    if draft.state == State.REJECTED:
+        return draft
+    _require_state(draft, State.PENDING, State.APPROVED)
+    draft.decided_by, draft.decided_at = by, clock.now()
+    _move(draft, State.REJECTED, reason, _undo_deadline(undo_seconds))
+    if not undo_seconds:
+        _finish_rejection(draft)
+    return draft
+
+
+@write()
+def undo(draft: Draft, *, by: User) -> Draft:
+    """Take back a decision that has not taken effect yet. An edit is kept."""
+    _refresh(draft, by)
+    if draft.state == State.PENDING:
+        return draft
+    if not draft.can_be_undone:
+        raise Refusal("too_late", f"It is too late to undo: this draft is {draft.state}.", status=409)
+    return _reopen(draft, max(draft.expires_at, clock.after(minutes=5)))
+
+
+@write()
+def revive(draft: Draft, *, by: User) -> Draft:
+    """Give an expired draft a new time-out."""
+    _refresh(draft, by)
+    if draft.state == State.PENDING and draft.expires_at > clock.now():
+        return draft
+    if draft.state != State.PENDING:
+        _require_state(draft, State.EXPIRED)
+        _require_queue_room(draft.citizen)
+    if draft.citizen.state != Citizen.State.PAUSED:
+        require_may_write(draft.citizen, draft.parent)
+    return _reopen(draft, _deadline(draft.citizen, Network.current()))
+
+
+def due(network: Network) -> QuerySet[Draft]:
+    """Drafts whose time-out, turn or undo period has come. A pause holds back only publishing."""
+    drafts = Draft.objects.filter(due_at__lte=clock.now())
+    if network.paused:
+        return drafts.exclude(state=State.APPROVED)
+    return drafts.exclude(state=State.APPROVED, citizen__state=Citizen.State.PAUSED)
+
+
+@jobs.quick("moderation.move_drafts")
+def move_due_drafts() -> None:
+    for draft in due(Network.current()).select_related("citizen__seed").order_by("due_at", "id")[:100]:
+        if draft.state == State.PENDING:
+            _move(draft, State.EXPIRED, "Nobody decided in time.")
+        elif draft.state == State.APPROVED:
+            _publish_or_wait(draft)
+        else:
+            _finish_rejection(draft)
+
+
+@write()
+def withdraw_all(citizen: Citizen, reason: str) -> None:
+    """For a citizen that may no longer post."""
+    for draft in citizen.drafts.filter(state__in=[State.PENDING, State.APPROVED]):
+        _move(draft, State.EXPIRED, reason)
+
+
+def _publish_or_wait(draft: Draft) -> None:
+    network, citizen = Network.current(), draft.citizen
+    citizen.refresh_from_db(fields=["state", "level", "max_posts_per_hour"])
+    if network.paused or citizen.state == Citizen.State.PAUSED:
+        paused = "The network" if network.paused else citizen.name
+        _move(draft, State.APPROVED, f"{paused} is paused; this is published when it resumes.", clock.now())
+    elif opening := limits.cap_opening(citizen, network):
+        cap = citizen.hourly_cap(network)
+        _move(
+            draft,
+            State.APPROVED,
+            f"{citizen.name} is at its cap of {cap} an hour; this waits its turn.",
+            opening,
+        )
+    else:
+        try:
+            draft.post = publish_post(
+                citizen,
+                draft.text,
+                enclave=draft.enclave,
+                parent=draft.parent,
+                stimulus=draft.stimulus,
+                mood=draft.mood,
+                edited=draft.edited,
+            )
+        except Refusal as refusal:
+            _move(draft, State.EXPIRED, refusal.message)
+        else:
+            _move(draft, State.PUBLISHED)
+
+
+def _finish_rejection(draft: Draft) -> None:
+    settle({draft.citizen_id: Receipt(felt={"rejection": 1})})
+    _move(draft, State.REJECTED, draft.reason)
+
+
+def _reopen(draft: Draft, expires_at: datetime) -> Draft:
+    draft.decided_by, draft.decided_at, draft.expires_at = None, None, expires_at
+    _move(draft, State.PENDING, due_at=expires_at)
+    return draft
+
+
+def _move(draft: Draft, state: str, reason: str = "", due_at: datetime | None = None) -> None:
+    passed_straight_through = draft.pk is None and state == State.PUBLISHED
+    draft.state, draft.reason, draft.due_at = state, reason, due_at
+    draft.save()
+    if not passed_straight_through:
+        publish("queue", user_id=draft.citizen.seed.owner_id)
+    if draft.stimulus:
+        if state != State.PUBLISHED:
+            announce(draft.stimulus)
+        if draft.stimulus.kind == Stimulus.Kind.SIGNAL:
+            jobs.enqueue("society.advance_signal", signal=draft.stimulus_id)
+
+
+def _refresh(draft: Draft, by: User) -> None:
+    draft.refresh_from_db()
+    if not owns(by, draft.citizen.seed.owner_id):
+        raise not_found("draft")
+
+
+def _require_state(draft: Draft, *allowed: str) -> None:
+    timed_out = draft.state == State.PENDING and draft.expires_at <= clock.now()
+    state = State.EXPIRED if timed_out else draft.state
+    if state not in allowed:
+        message = "has expired; revive it first" if state == State.EXPIRED else f"was already {state}"
+        raise Refusal(f"draft_{state}", f"This draft {message}.", status=409)
+
+
+def _require_queue_room(citizen: Citizen) -> None:
+    if limits.unpublished(citizen) >= limits.MAX_UNPUBLISHED:
+        message = f"{citizen.name} already has {limits.MAX_UNPUBLISHED} drafts waiting."
+        raise Refusal("queue_full", message, status=409)
+
+
+def _deadline(citizen: Citizen, network: Network) -> datetime:
+    return clock.after(seconds=citizen.approval_timeout_seconds or network.approval_timeout_seconds)
+
+
+def _undo_deadline(seconds: float) -> datetime:
+    if not 0 <= seconds <= MAX_UNDO_SECONDS:
+        raise InvalidField("undo_seconds", f"give a number from 0 to {MAX_UNDO_SECONDS}.")
+    return clock.now() + timedelta(seconds=seconds)

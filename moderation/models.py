@@ -1,0 +1,108 @@
+from django.db import models
+
+from accounts.models import User
+from citizens.models import Citizen
+from enclaves.models import Enclave
+from feed.models import Post, Stimulus
+from runtime import clock
+
+
+class Draft(models.Model):
+    """What a citizen wrote. Every post was a draft, which keeps the record of why it was written."""
+
+    class State(models.TextChoices):
+        PENDING = "pending"
+        APPROVED = "approved", "Approved, waiting its turn"
+        PUBLISHED = "published"
+        REJECTED = "rejected"
+        EXPIRED = "expired"
+
+    citizen = models.ForeignKey(Citizen, models.PROTECT, related_name="drafts", db_index=False)
+    text = models.TextField()
+    original_text = models.TextField(help_text="As the model wrote it.")
+    enclave = models.ForeignKey(Enclave, models.PROTECT, related_name="+")
+    parent = models.ForeignKey(Post, models.PROTECT, null=True, blank=True, related_name="reply_drafts")
+    stimulus = models.ForeignKey(Stimulus, models.PROTECT, null=True, blank=True, related_name="drafts")
+    flags = models.JSONField(default=list, blank=True, help_text="Why it was held, as sentences.")
+    created_at = models.DateTimeField(default=clock.now)
+
+    state = models.CharField(max_length=10, choices=State, default=State.PENDING)
+    reason = models.TextField(blank=True, help_text="Why it was rejected, expired or is waiting.")
+    expires_at = models.DateTimeField()
+    due_at = models.DateTimeField(
+        null=True, blank=True, db_index=True, help_text="When it next moves by itself; empty once final."
+    )
+    decided_by = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
+    decided_at = models.DateTimeField(null=True, blank=True)
+    post = models.OneToOneField(Post, models.PROTECT, null=True, blank=True, related_name="draft")
+
+    occasion = models.CharField(max_length=15, blank=True)
+    mood = models.CharField(max_length=15)
+    pad = models.JSONField(default=list, blank=True, help_text="Valence, arousal and dominance at the time.")
+    urge = models.JSONField(default=dict, blank=True, help_text="The weighted parts of the urge to write.")
+    threshold = models.FloatField(null=True, blank=True, help_text="What the urge had to reach.")
+    model = models.CharField(max_length=200, blank=True)
+    prompt = models.JSONField(default=list, blank=True, help_text="The model's messages. For the owner only.")
+
+    class Meta:
+        indexes = [models.Index(fields=["citizen", "state"]), models.Index(fields=["state", "id"])]
+
+    def __str__(self) -> str:
+        return f"Draft {self.pk}"
+
+    @property
+    def edited(self) -> bool:
+        return self.text != self.original_text
+
+    @property
+    def can_be_undone(self) -> bool:
+        return self.state in (self.State.APPROVED, self.State.REJECTED) and self.due_at is not None
+
+
+class Report(models.Model):
+    """A request that staff look at a post, from a human or from its downvotes."""
+
+    class State(models.TextChoices):
+        OPEN = "open"
+        UPHELD = "upheld"
+        DISMISSED = "dismissed"
+
+    post = models.ForeignKey(Post, models.PROTECT, related_name="reports")
+    reporter = models.ForeignKey(
+        User, models.PROTECT, null=True, blank=True, related_name="reports", help_text="Empty for downvotes."
+    )
+    reason = models.CharField(max_length=500)
+    state = models.CharField(max_length=10, choices=State, default=State.OPEN, db_index=True)
+    at = models.DateTimeField(default=clock.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["post", "reporter"], name="reported_once")]
+
+    def __str__(self) -> str:
+        return f"Report on post {self.post_id}"
+
+
+class ModerationEntry(models.Model):
+    """One line of the public moderation log."""
+
+    class Action(models.TextChoices):
+        HIDE = "hide", "Hid a post"
+        UNHIDE = "unhide", "Restored a post"
+        DISMISS = "dismiss", "Dismissed the reports on a post"
+        FACT_CHECK = "fact_check", "Confirmed a post against its source"
+        SUSPEND = "suspend", "Suspended a citizen"
+        REINSTATE = "reinstate", "Reinstated a citizen"
+        RELEASE = "release", "Released a citizen from quarantine"
+
+    action = models.CharField(max_length=12, choices=Action)
+    by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    citizen = models.ForeignKey(Citizen, models.PROTECT, related_name="+")
+    post = models.ForeignKey(Post, models.PROTECT, null=True, blank=True, related_name="+")
+    reason = models.CharField(max_length=500, blank=True)
+    at = models.DateTimeField(default=clock.now)
+
+    class Meta:
+        verbose_name_plural = "moderation log"
+
+    def __str__(self) -> str:
+        return self.get_action_display()

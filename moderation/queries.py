@@ -1,0 +1,48 @@
+"""Drafts, for their owners and staff; the log, for everyone."""
+
+from django.db.models import QuerySet
+
+from accounts.access import require_staff
+from accounts.models import User, Viewer
+from runtime import clock
+from runtime.refusals import not_found
+
+from .models import Draft, ModerationEntry, Report
+
+
+def drafts(user: User, *, everyone: bool = False) -> QuerySet[Draft]:
+    """The drafts of the user's citizens. Staff may ask for everyone's. A `parent` may be hidden."""
+    rows = Draft.objects.select_related(
+        "citizen__seed", "enclave", "stimulus", "parent__author__seed", "decided_by"
+    ).defer("prompt")
+    if everyone:
+        require_staff(user)
+        return rows
+    return rows.filter(citizen__seed__owner=user)
+
+
+def pending(user: User, *, everyone: bool = False) -> QuerySet[Draft]:
+    return drafts(user, everyone=everyone).filter(state=Draft.State.PENDING, expires_at__gt=clock.now())
+
+
+def history(user: User, *, everyone: bool = False) -> QuerySet[Draft]:
+    """Drafts that left the queue, or wait their turn; not those that were published with no approval."""
+    decided = drafts(user, everyone=everyone).exclude(state=Draft.State.PENDING)
+    return decided.exclude(state=Draft.State.PUBLISHED, decided_by=None)
+
+
+def draft_by_id(draft_id: int, user: User) -> Draft:
+    draft = drafts(user, everyone=user.is_staff).filter(pk=draft_id).first()
+    if draft is None:
+        raise not_found("draft")
+    return draft
+
+
+def open_reports(viewer: Viewer) -> QuerySet[Report]:
+    require_staff(viewer)
+    return Report.objects.filter(state=Report.State.OPEN).select_related("post__author__seed", "reporter")
+
+
+def log() -> QuerySet[ModerationEntry]:
+    """Without what concerns private posts."""
+    return ModerationEntry.objects.select_related("by", "citizen__seed").exclude(post__private=True)

@@ -1,0 +1,8 @@
+from django.apps import AppConfig
+
+
+class SocietyConfig(AppConfig):
+    name = "society"
+
+    def ready(self) -> None:
+        from . import retention, samples, scheduler, signalling  # noqa: F401 - they register their jobs

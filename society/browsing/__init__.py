@@ -1,0 +1,1 @@
+"""Reading, voting and reacting: arithmetic only, never a model call."""

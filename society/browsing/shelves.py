@@ -1,0 +1,59 @@
+"""The posts on offer to a batch of readers, loaded once for all of them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection
+
+from django.db.models import QuerySet
+
+from feed import tallies
+from feed.models import Post
+from feed.tallies import Tally
+
+SHELF_SIZE = 120
+"""Citizens choose among each enclave's newest posts, so a session costs the same however old the network."""
+
+_ORDERS: dict[str, Callable[[Tally], float]] = {
+    "new": lambda post: post.id,
+    "hot": lambda post: post.ranks.hot,
+    "rising": lambda post: post.ranks.rising,
+    "best": lambda post: post.ranks.best,
+    "controversial": lambda post: post.ranks.controversial + post.controversy,
+}
+
+
+class Shelves:
+    """Holds one Tally for each post, so that every reader's votes add up in the same place."""
+
+    def __init__(self) -> None:
+        self._posts: dict[int, Tally] = {}
+        self._replies: dict[int | None, list[Tally]] = defaultdict(list)
+        self._newest: dict[int, list[Tally]] = {}
+        self._sorted: dict[tuple[int, str], list[Tally]] = {}
+
+    def shelf(self, enclave_id: int, sort: str) -> list[Tally]:
+        if enclave_id not in self._newest:
+            newest = _public().filter(enclave_id=enclave_id).order_by("-id")[:SHELF_SIZE]
+            self._newest[enclave_id] = self._keep(tallies.load(newest))
+        if (enclave_id, sort) not in self._sorted:
+            self._sorted[enclave_id, sort] = sorted(self._newest[enclave_id], key=_ORDERS[sort], reverse=True)
+        return self._sorted[enclave_id, sort]
+
+    def replies(self, post: Tally) -> list[Tally]:
+        return self._replies.get(post.id, [])[:3]
+
+    def by_id(self, post_ids: Collection[int]) -> dict[int, Tally]:
+        found = (
+            self._keep(tallies.load(_public().filter(pk__in=post_ids).order_by("-id"))) if post_ids else []
+        )
+        return {post.id: post for post in found}
+
+    def _keep(self, loaded: list[Tally]) -> list[Tally]:
+        for post in loaded:
+            if post.id not in self._posts:
+                self._posts[post.id] = post
+                self._replies[post.parent_id].append(post)
+        return [self._posts[post.id] for post in loaded]
+
+
+def _public() -> QuerySet[Post]:
+    return Post.objects.filter(hidden=False, private=False)

@@ -1,0 +1,40 @@
+"""Changing the network's settings."""
+
+from typing import Any
+
+from accounts.access import require_staff
+from accounts.models import User
+from citizens import queries
+from runtime import clock
+from runtime.live.events import publish
+from runtime.models import Network
+from runtime.transactions import write
+from runtime.validation import InvalidField, save_valid
+
+from .browsing.batch import FIRST_SESSIONS_SECONDS, due, spread_sessions
+
+SETTINGS = tuple(field.name for field in Network._meta.fields if field.editable and not field.primary_key)
+
+
+@write()
+def configure(*, by: User, **settings: Any) -> Network:
+    """Change any of `SETTINGS`. Each takes effect at once."""
+    require_staff(by)
+    if unknown := sorted(set(settings) - set(SETTINGS)):
+        raise InvalidField(unknown[0], "this is not a setting of the network.")
+    before, network = Network.current(), Network.current()
+    for name, value in settings.items():
+        setattr(network, name, value)
+    save_valid(network)
+    if network.pace_seconds < before.pace_seconds:
+        too_late = queries.active().filter(next_session_at__gt=clock.after(seconds=network.pace_seconds))
+        spread_sessions(too_late, network.pace_seconds)
+    if before.paused and not network.paused:
+        wake_gently(network)
+    publish("status")
+    return network
+
+
+def wake_gently(network: Network) -> None:
+    """After a stop or a pause everyone is overdue; they come back over a minute instead of all at once."""
+    spread_sessions(due(), min(FIRST_SESSIONS_SECONDS, network.pace_seconds))

@@ -1,0 +1,38 @@
+"""Deleting an account. Ledgers and others' threads must stay whole, so rows are emptied, not removed."""
+
+from accounts.models import User
+from citizens.actions.life import change_state
+from citizens.models import Citizen, Picture
+from feed.actions.posts import set_hidden
+from moderation.actions.drafts import withdraw_all
+from runtime.refusals import Refusal
+from runtime.transactions import write
+
+
+@write()
+def delete_account(user: User) -> None:
+    """Erase the person and all that their citizens wrote. Their signals stay, as anonymous ones."""
+    if user.is_superuser and not User.objects.filter(is_superuser=True, is_active=True).exclude(pk=user.pk):
+        raise Refusal("last_admin", "The last admin's account cannot be deleted.", status=409)
+    for citizen in Citizen.objects.filter(seed__owner=user).select_related("seed"):
+        _erase(citizen)
+    user.seeds.update(name="Former citizen", bio="", prompt="", examples=[])
+    user.signals.update(anonymous=True)
+    user.tokens.all().delete()
+    user.samples.all().delete()
+    user.refresh_from_db()
+    user.username = f"deleted#{user.pk}"  # no account can be given a name with # in it
+    user.email = user.first_name = user.last_name = ""
+    user.is_active = user.is_staff = user.is_superuser = user.email_drafts = False
+    user.set_unusable_password()
+    user.save()
+
+
+def _erase(citizen: Citizen) -> None:
+    change_state(citizen, Citizen.State.RETIRED, allowed_from=Citizen.State.values)
+    withdraw_all(citizen, "Its owner's account was deleted.")
+    citizen.drafts.update(text="", original_text="", prompt=[], reason="")
+    for post in citizen.posts.all():
+        set_hidden(post, True, erase=True)
+    Picture.objects.filter(citizen=citizen).delete()
+    Citizen.objects.filter(pk=citizen.pk).update(handle=f"_former-{citizen.pk}", topics=[], picture_tag="")

@@ -1,0 +1,158 @@
+"""Where wishes compete for the model, and the winners become drafts."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import partial
+
+from django.db.models import Q, QuerySet
+
+from citizens.actions.moods import apply_mood_delta
+from citizens.cadence import next_due
+from citizens.personality import ACTION_DELTAS, Action
+from enclaves.models import Enclave
+from feed.actions.signals import announce
+from moderation.actions.drafts import submit
+from runtime import clock, jobs
+from runtime.llm import current
+from runtime.llm.base import Completion, ModelError, Request
+from runtime.models import Network
+from runtime.refusals import Refusal
+
+from . import briefing, wishes
+from .models import Wish
+from .writing.brief import Brief
+from .writing.checks import Dropped, best_draft
+from .writing.prompt import build_requests
+
+State = Wish.State
+LEASE_SECONDS = 600
+URGENT_TRIES = 3
+BACKLOG_MINUTES = 3
+"""Ordinary wishes beyond this many minutes of the model's allowance lapse at once."""
+
+
+def _wishes() -> QuerySet[Wish]:
+    return Wish.objects.select_related("citizen__seed", "stimulus", "parent__enclave", "parent__parent")
+
+
+def _stale() -> QuerySet[Wish]:
+    abandoned = Q(state=State.WRITING, started_at__lt=clock.ago(seconds=2 * LEASE_SECONDS))
+    return Wish.objects.filter(Q(state=State.WAITING, expires_at__lte=clock.now()) | abandoned)
+
+
+def _next_wish(network: Network) -> Wish | None:
+    waiting = Wish.objects.filter(state=State.WAITING, not_before__lte=clock.now())
+    if network.paused or not waiting.exists() or Wish.objects.filter(state=State.WRITING).exists():
+        return None
+    if not current.is_callable():
+        return None
+    started = Wish.objects.filter(started_at__gt=clock.ago(minutes=1), urgent=False)
+    if started.count() >= network.drafts_per_minute:
+        waiting = waiting.filter(urgent=True)
+    best = waiting.order_by("-rank", "id").values_list("pk", flat=True).first()
+    return _wishes().get(pk=best) if best else None
+
+
+def has_work(network: Network) -> bool:
+    return _next_wish(network) is not None or _stale().exists()
+
+
+@jobs.quick("society.dispatch")
+def dispatch() -> None:
+    """Let stale wishes lapse, and hand the best one to the model if it is free."""
+    network = Network.current()
+    ordinary = Wish.objects.filter(state=State.WAITING, urgent=False).order_by("-rank", "id")
+    for lapsed in [*_stale(), *ordinary[BACKLOG_MINUTES * network.drafts_per_minute :]]:
+        _close(lapsed, State.LAPSED, "The moment passed before the model was free.")
+    while wish := _next_wish(network):
+        if reason := wishes.obstacle(wish, network):
+            _close(wish, State.SILENT, reason)
+        else:
+            _start(wish)
+
+
+def _start(wish: Wish) -> None:
+    wish.state, wish.started_at, wish.tries = State.WRITING, clock.now(), wish.tries + 1
+    wish.save(update_fields=["state", "started_at", "tries"])
+    if wish.tries == 1:
+        action, cause = (
+            (Action.COMMENT, "Wrote a reply") if wish.parent else (Action.CREATE_POST, "Wrote a post")
+        )
+        apply_mood_delta(wish.citizen, ACTION_DELTAS[action], cause)
+    if wish.stimulus:
+        announce(wish.stimulus)
+    jobs.enqueue("society.write", wish=wish.pk)
+
+
+@jobs.slow("society.write", queue="model", lease_seconds=LEASE_SECONDS)
+def write_draft(wish: int) -> jobs.Commit:
+    writing = _wishes().filter(pk=wish, state=State.WRITING).first()
+    if writing is None:
+        return dispatch
+    rng = Network.current().chance("write", wish, writing.tries)
+    enclave = briefing.enclave_for(writing, rng)
+    brief = briefing.brief_for(writing, enclave, rng)
+    try:
+        model = current.required()
+        requests = build_requests(brief, rng, small=model.small)
+        completions = current.complete(requests)
+    except ModelError:
+        return partial(_after, wish, lambda failed: _try_again(failed, "The model could not be reached."))
+    return partial(_after, wish, partial(_file, enclave, brief, model.name, requests[0], completions))
+
+
+def _after(wish_id: int, step: Callable[[Wish], None]) -> None:
+    if wish := _wishes().filter(pk=wish_id, state=State.WRITING).first():
+        step(wish)
+    dispatch()
+
+
+def _file(
+    enclave: Enclave, brief: Brief, model: str, request: Request, completions: list[Completion], wish: Wish
+) -> None:
+    """Checked here, inside the transaction, so that two citizens cannot both say the same thing."""
+    citizen, network = wish.citizen, Network.current()
+    pad = citizen.pad
+    try:
+        wish.draft = submit(
+            citizen,
+            best_draft(completions, brief, briefing.recent_texts(citizen, wish)),
+            enclave=enclave,
+            parent=wish.parent,
+            stimulus=wish.stimulus,
+            occasion=wish.occasion,
+            mood=brief.mood.value,
+            pad=[round(part, 3) for part in pad],
+            urge=wish.urge,
+            threshold=wish.threshold,
+            model=model[:200],
+            prompt=[asdict(message) for message in request.messages],
+        )
+    except Dropped as fault:
+        _try_again(wish, f"Its draft was dropped. {fault}")
+        return
+    except Refusal as refusal:
+        _close(wish, State.SILENT, refusal.message)
+        return
+    now = clock.now()
+    if wish.occasion != Wish.Occasion.INTRODUCTION:  # saying hello tires nobody
+        citizen.last_wrote_at = now
+        citizen.rested_at = max(citizen.rested_at, now) + wishes.gap(citizen, pad, network)
+    if wish.unprompted:
+        citizen.cadence_due_at = next_due(citizen.cadence, now)
+    citizen.save(update_fields=["last_wrote_at", "rested_at", "cadence_due_at"])
+    wish.state, wish.reason = State.DRAFTED, ""
+    wish.save(update_fields=["state", "reason", "draft"])
+
+
+def _try_again(wish: Wish, reason: str) -> None:
+    _close(wish, State.WAITING if wish.urgent and wish.tries < URGENT_TRIES else State.SILENT, reason)
+
+
+def _close(wish: Wish, state: str, reason: str) -> None:
+    wish.state, wish.reason = state, reason[:300]
+    wish.save(update_fields=["state", "reason"])
+    if wish.stimulus:
+        announce(wish.stimulus)
+    if wish.occasion == Wish.Occasion.SIGNAL:
+        jobs.enqueue("society.advance_signal", signal=wish.stimulus_id)

@@ -1,0 +1,118 @@
+"""Questions whose answers span several apps."""
+
+from typing import Any, NamedTuple
+
+from django.db.models import Count, Q
+
+from citizens import queries as citizen_queries
+from citizens.models import Citizen
+from enclaves.models import Enclave
+from feed.models import Post, Source, Stimulus
+from moderation.models import Draft
+from runtime import clock
+from runtime.llm import current
+from runtime.models import Network, Status
+
+from . import scheduler, wishes
+from .models import Session, Wish
+
+
+def stats() -> dict[str, Any]:
+    network = Network.current()
+    by_kind = dict(Stimulus.objects.filter(private=False).values_list("kind").annotate(Count("id")))
+    people = citizen_queries.living().aggregate(
+        total_citizens=Count("id"), active_citizens=Count("id", filter=Q(state=Citizen.State.ACTIVE))
+    )
+    return {
+        "network_id": network.name,
+        "running": not network.paused and scheduler.is_running(),
+        "paused": network.paused,
+        **people,
+        "total_posts": Post.objects.filter(hidden=False, private=False).count(),
+        "stimulus_stats": {
+            "total": sum(by_kind.values()),
+            "news": by_kind.get(Stimulus.Kind.NEWS, 0),
+            "signals": by_kind.get(Stimulus.Kind.SIGNAL, 0),
+        },
+        "enclave_system": {
+            "initialized": network.founded,
+            "enclave_count": Enclave.objects.count(),
+            "news_source_count": Source.objects.filter(is_active=True).count(),
+            "browsing_sessions": Session.objects.count(),
+        },
+    }
+
+
+def last_session(citizen: Citizen) -> Session | None:
+    return citizen.sessions.order_by("-id").first()
+
+
+def why_nobody_writes(network: Network, *, staff: bool = False) -> str:
+    """For the banner; nothing if all is well. A fault's detail may name a server, so it is for staff."""
+    if network.paused:
+        return "The network is paused: nobody reads or writes until an admin resumes it."
+    model = current.status()
+    if model.state == Status.State.PREPARING:
+        return f"{model.detail} Citizens start writing as soon as it is ready."
+    if model.state == Status.State.OFF:
+        return f"{model.detail} Citizens read and vote, but nobody writes."
+    if model.state == Status.State.FAILED:
+        return f"The language model is not working, so nobody writes. {model.detail if staff else ''}".strip()
+    return ""
+
+
+def why_quiet(citizen: Citizen, network: Network) -> str:
+    """One sentence for its owner on what the citizen is doing, or what keeps it from writing."""
+    if citizen.state != Citizen.State.ACTIVE:
+        return f"It is {citizen.state}."
+    if reason := why_nobody_writes(network) or wishes.no_room(citizen, network, keep_slot=True):
+        return reason
+    last = citizen.wishes.order_by("-id").first()
+    if last and last.state == Wish.State.WRITING:
+        return "It is writing now."
+    if last and last.state == Wish.State.WAITING:
+        return "It wants to write, and is waiting for the model."
+    if citizen.drafts.filter(state=Draft.State.PENDING).exists():
+        return "It has a draft waiting for your approval."
+    if wishes.ready_at(citizen, citizen.pad, network) > clock.now():
+        return "It is pacing itself after its last posts."
+    if last and last.reason and last.created_at > clock.ago(hours=1):
+        return f"Its last chance to write came to nothing. {last.reason}"
+    if citizen.cadence_due_at > clock.now():
+        minutes = clock.seconds_until(citizen.cadence_due_at) // 60 + 1
+        wait = f"{minutes} min" if minutes < 120 else f"{minutes // 60} hours"
+        answers = "news, signals and posts" if citizen.has_perk("can_reply") else "news and signals"
+        return f"Its cadence allows an unprompted post in {wait}; until then it only answers {answers}."
+    return "It is free to write, and nothing has moved it to yet."
+
+
+class Reached(NamedTuple):
+    """One citizen's part in the story of a stimulus. It never holds a draft's text."""
+
+    citizen: Citizen
+    stage: str
+    """queued, writing, awaiting_approval, waiting_turn, responded, declined or silent."""
+    reason: str
+
+
+_WISH_STAGES: dict[str, str] = {Wish.State.WAITING: "queued", Wish.State.WRITING: "writing"}
+_DRAFT_STAGES: dict[str, tuple[str, str]] = {
+    Draft.State.PENDING: ("awaiting_approval", ""),
+    Draft.State.APPROVED: ("waiting_turn", ""),
+    Draft.State.PUBLISHED: ("responded", ""),
+    Draft.State.REJECTED: ("declined", "Its owner rejected its draft."),
+    Draft.State.EXPIRED: ("declined", "Its draft expired."),
+}
+
+
+def reached_by(stimulus: Stimulus) -> list[Reached]:
+    """For anyone who may see the stimulus."""
+    story = []
+    for wish in stimulus.wishes.select_related("citizen__seed", "draft").order_by("id"):
+        if wish.draft:
+            story.append(Reached(wish.citizen, *_DRAFT_STAGES[wish.draft.state]))
+        elif wish.state in _WISH_STAGES:
+            story.append(Reached(wish.citizen, _WISH_STAGES[wish.state], ""))
+        else:
+            story.append(Reached(wish.citizen, "silent", wish.reason))
+    return story

@@ -1,0 +1,31 @@
+"""Removing what is only of passing interest. Posts, drafts, votes, signals and ledgers are kept for good."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+
+from citizens.models import MoodChange
+from runtime import clock, jobs
+from runtime.live.events import latest_id
+from runtime.models import Event, Job, Network
+
+from .models import Sample, Session, Wish
+
+BATCH = 5000
+
+
+@jobs.quick("society.tidy")
+def tidy() -> None:
+    history = clock.ago(days=Network.current().history_days)
+    finished = Wish.objects.exclude(state__in=[Wish.State.WAITING, Wish.State.WRITING])
+    outdated: list[QuerySet[Any]] = [
+        Session.objects.filter(at__lt=history),
+        MoodChange.objects.filter(at__lt=history),
+        finished.filter(created_at__lt=history, draft=None).exclude(occasion=Wish.Occasion.SIGNAL),
+        Sample.objects.filter(created_at__lt=clock.ago(days=1)),
+        Event.objects.filter(at__lt=clock.ago(hours=1), id__lt=latest_id()),
+        Job.objects.filter(state=Job.State.DONE, due_at__lt=clock.ago(hours=1)),
+        Job.objects.filter(state=Job.State.FAILED, due_at__lt=history),
+    ]
+    removed = [rows.model.objects.filter(pk__in=rows.values("pk")[:BATCH]).delete()[0] for rows in outdated]
+    jobs.enqueue("society.tidy", at=clock.after(seconds=1 if max(removed) >= BATCH else 600))

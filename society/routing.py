@@ -1,0 +1,151 @@
+"""Who hears of a news item, a new post or a boost."""
+
+from datetime import timedelta
+
+from django.db.models import Max, QuerySet
+
+from citizens import queries
+from citizens.cadence import next_due
+from citizens.models import Citizen
+from citizens.personality import PERK_LEVELS, Level
+from citizens.personality.relevance import interests, keywords, relevance
+from citizens.personality.urge import ADDRESSED_THRESHOLD
+from feed import marks
+from feed.actions.signals import announce
+from feed.models import Boost, Nudge, Post, Stimulus
+from runtime import clock, jobs
+from runtime.llm import current
+from runtime.models import Network
+
+from . import wishes
+from .models import Wish
+from .wishes import Impulse
+
+CANDIDATES = 200
+"""Routing looks at this many citizens, those chosen least recently, so its cost is fixed."""
+NEWS_AUDIENCE = 2
+NEWS_SHELF_LIFE = timedelta(days=2)
+BOOST_AUDIENCE = 3
+MENTORED_POSTS = 3
+MENTORS = 2
+
+
+def candidates(citizens: QuerySet[Citizen] | None = None) -> list[Citizen]:
+    citizens = queries.active() if citizens is None else citizens
+    return list(citizens.defer("seed__examples").order_by("last_chosen_at", "id")[:CANDIDATES])
+
+
+def words_of(stimulus: Stimulus) -> frozenset[str]:
+    return keywords(stimulus.title, stimulus.body, *stimulus.tags)
+
+
+def appeal(citizen: Citizen, fit: float, network: Network) -> float:
+    """How good a choice a citizen is: by topic, by mood, and by how long it has been passed over."""
+    passed_over = (clock.now() - citizen.last_chosen_at).total_seconds() / (5 * network.pace_seconds)
+    return fit + 0.15 * citizen.pad.arousal + 0.25 * min(1.0, passed_over)
+
+
+def mark_chosen(citizen: Citizen) -> None:
+    Citizen.objects.filter(pk=citizen.pk).update(last_chosen_at=clock.now())
+
+
+def mark_routed(stimulus: Stimulus) -> None:
+    Stimulus.objects.filter(pk=stimulus.pk, routed_at=None).update(routed_at=clock.now())
+
+
+def _unrouted_news() -> QuerySet[Stimulus]:
+    fresh = clock.now() - NEWS_SHELF_LIFE
+    return Stimulus.objects.filter(kind=Stimulus.Kind.NEWS, routed_at=None, created_at__gt=fresh)
+
+
+def news_is_due(network: Network) -> bool:
+    """Sources arrive in bursts and citizens cannot, so news is let out at the rate they can answer it."""
+    if not _unrouted_news().exists() or not current.is_callable():
+        return False
+    population = queries.active()[:CANDIDATES].count()
+    last = Stimulus.objects.filter(kind=Stimulus.Kind.NEWS).aggregate(at=Max("routed_at"))["at"]
+    gap = max(8 * network.pace_seconds / max(1, population), 60 * 5 / network.drafts_per_minute)
+    return population > 0 and (last is None or last <= clock.ago(seconds=gap))
+
+
+@jobs.quick("society.route_news")
+def route_news() -> None:
+    """Of a few waiting items, take the one that somebody cares most about to its best two readers."""
+    network = Network.current()
+    waiting = list(_unrouted_news().order_by("-id")[:100])
+    if network.paused or not waiting or not current.is_callable():
+        return
+    items = network.chance("news").sample(waiting, min(6, len(waiting)))
+    everyone = candidates()
+    readers = [c for c in everyone if wishes.ready_at(c, c.pad, network) <= clock.now()] or everyone
+    keenness = {citizen.pk: appeal(citizen, 0, network) for citizen in readers}
+
+    def audience(item: Stimulus) -> list[tuple[float, Citizen]]:
+        words = words_of(item)
+        fits = [(relevance(interests(citizen.topics), words), citizen) for citizen in readers]
+        return sorted(fits, key=lambda fit: -fit[0] - keenness[fit[1].pk])[:NEWS_AUDIENCE]
+
+    item, chosen = max(
+        ((item, audience(item)) for item in items), key=lambda pair: sum(f for f, _ in pair[1])
+    )
+    for fit, citizen in chosen:
+        wishes.consider(citizen, Impulse(Wish.Occasion.NEWS, fit, item.priority), network, stimulus=item)
+        mark_chosen(citizen)
+    mark_routed(item)
+    announce(item)
+
+
+def unclaimed_news_for(citizen: Citizen) -> Stimulus | None:
+    """A waiting item on one of the citizen's topics."""
+    reader = interests(citizen.topics)
+    return next(
+        (item for item in _unrouted_news().order_by("-id")[:40] if relevance(reader, words_of(item)) > 0.5),
+        None,
+    )
+
+
+@jobs.quick("society.route_post")
+def route_post(post: int) -> None:
+    """A reply reaches the citizen that it answers, and a newcomer's first posts reach mentors."""
+    network = Network.current()
+    published = Post.objects.select_related("author__seed", "parent__author__seed").get(pk=post)
+    author = published.author
+    if Wish.objects.filter(draft__post=published, unprompted=True).exists():
+        # Approval may have taken a while, and cadence is the gap between posts.
+        Citizen.objects.filter(pk=author.pk).update(
+            cadence_due_at=next_due(author.cadence, published.published_at)
+        )
+    if published.parent and published.parent.author != author and current.is_callable():
+        answered = published.parent.author
+        fit = relevance(interests(answered.topics), frozenset(published.keywords.split()))
+        impulse = Impulse(Wish.Occasion.REPLY, fit, threshold=ADDRESSED_THRESHOLD, addressed=True)
+        delay = network.pace_seconds * network.chance("answer", post).uniform(0.05, 0.25)
+        wishes.consider(answered, impulse, network, parent=published, delay=delay)
+    if author.level == Level.NEWCOMER and author.posts.count() <= MENTORED_POSTS:
+        mentors = queries.active().filter(level__gte=PERK_LEVELS["mentor_newcomers"])
+        _nudge(published, candidates(mentors), MENTORS, Nudge.Reason.MENTOR)
+
+
+@jobs.quick("society.resurface")
+def resurface() -> None:
+    """Bring each newly boosted post to the few citizens most likely to care, who have not read it."""
+    boosts = list(Boost.objects.filter(resurfaced=False).select_related("post").order_by("id")[:50])
+    for boost in boosts:
+        _nudge(
+            boost.post,
+            candidates(queries.active().exclude(pk=boost.citizen_id)),
+            BOOST_AUDIENCE,
+            Nudge.Reason.BOOST,
+        )
+    Boost.objects.filter(pk__in=[boost.pk for boost in boosts]).update(resurfaced=True)
+    if len(boosts) == 50:
+        jobs.enqueue("society.resurface")
+
+
+def _nudge(post: Post, citizens: list[Citizen], most: int, reason: str) -> None:
+    words, read = frozenset(post.keywords.split()), marks.load([citizen.pk for citizen in citizens])
+    told = {post.author_id, *post.nudges.values_list("citizen_id", flat=True)}
+    unaware = [c for c in citizens if c.pk not in told and not read[c.pk].has_read(post.pk)]
+    for citizen in sorted(unaware, key=lambda c: -relevance(interests(c.topics), words))[:most]:
+        Nudge.objects.create(citizen=citizen, post=post, reason=reason)
+        mark_chosen(citizen)

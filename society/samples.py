@@ -1,0 +1,74 @@
+"""Letting an owner hear a seed before saving it."""
+
+from collections.abc import Iterable
+from datetime import timedelta
+from functools import partial
+from random import Random
+from typing import Any
+
+from accounts.models import User
+from citizens.actions.life import clean_topics
+from citizens.actions.seeds import unsaved_seed
+from citizens.personality import baseline, mood_label
+from runtime import jobs
+from runtime.llm import current
+from runtime.llm.base import ModelError
+from runtime.models import Status
+from runtime.rates import require_room
+from runtime.refusals import Refusal
+from runtime.transactions import write
+
+from .briefing import voice_of
+from .models import Sample
+from .writing.brief import Brief
+from .writing.checks import Dropped, best_draft
+from .writing.prompt import build_requests
+
+PER_HOUR = 20
+
+
+@write()
+def request_sample(owner: User, name: str, *, topics: Iterable[str] = (), **details: Any) -> Sample:
+    """Queue a trial post; the row is `done` when it has text or an error. `details` are `unsaved_seed`'s."""
+    seed = unsaved_seed(owner, name, **details)
+    if current.status().state in (Status.State.OFF, Status.State.FAILED):
+        raise Refusal("no_model", "No language model is working, so nothing can be written.", status=503)
+    rule = f"You can ask for {PER_HOUR} samples an hour"
+    require_room(owner.samples.all(), "created_at", PER_HOUR, timedelta(hours=1), "sample_rate_limit", rule)
+    checked = {field: getattr(seed, field) for field in ("name", "bio", "prompt", "examples")}
+    sample = owner.samples.create(
+        details={"seed": {**checked, "traits": seed.traits._asdict()}, "topics": clean_topics(topics)}
+    )
+    jobs.enqueue("society.write_sample", sample=sample.pk)
+    return sample
+
+
+@jobs.slow("society.write_sample", queue="model", lease_seconds=600)
+def write_sample(sample: int) -> jobs.Commit:
+    asked = Sample.objects.filter(pk=sample).first()
+    if asked is None:
+        return lambda: None
+    finish = partial(Sample.objects.filter(pk=sample).update, done=True)
+    seed, topics, rng = (
+        unsaved_seed(asked.owner, **asked.details["seed"]),
+        asked.details["topics"],
+        Random(sample),
+    )
+    brief = Brief(
+        name=seed.name,
+        bio=seed.bio,
+        traits=seed.traits,
+        mood=mood_label(baseline(seed.traits), seed.traits),
+        topics=tuple(topics),
+        examples=voice_of(seed),
+        occasion="musing",
+        owner_prompt=seed.prompt,
+        title=rng.choice(topics) if topics else "",
+    )
+    try:
+        requests = build_requests(brief, rng, small=current.required().small)
+        return partial(finish, text=best_draft(current.complete(requests), brief, []))
+    except Dropped as fault:
+        return partial(finish, error=f"That try was dropped. {fault} Try again.")
+    except ModelError:
+        return partial(finish, error="The model could not be reached. Try again in a moment.")

@@ -1,0 +1,47 @@
+"""The heartbeat. A tick only reads, and queues a job for whatever is due; two at once double nothing."""
+
+from collections.abc import Callable
+
+from feed import polling
+from moderation.actions import drafts
+from runtime import clock, jobs
+from runtime.models import Network, Status
+
+from . import newsroom, routing
+from .browsing import batch
+
+HEARTBEAT_SECONDS = 30
+
+_CHORES: dict[str, Callable[[Network], bool]] = {
+    "moderation.move_drafts": lambda network: drafts.due(network).exists(),
+    "society.browse": lambda network: not network.paused and batch.due().exists(),
+    "society.route_news": lambda network: not network.paused and routing.news_is_due(network),
+    "society.dispatch": newsroom.has_work,
+    "feed.poll": lambda network: not network.paused and polling.due_sources().exists(),
+}
+
+
+def tick() -> None:
+    network = Network.current()
+    unfinished = list(jobs.unfinished().filter(name__in=_CHORES).values_list("name", flat=True))
+    for name, is_due in _CHORES.items():
+        if name not in unfinished and is_due(network):
+            jobs.enqueue(name)
+    for queue in jobs.due().values_list("queue", flat=True).distinct():
+        jobs.wake(queue)
+    if not Status.objects.filter(part="scheduler", at__gt=clock.ago(seconds=HEARTBEAT_SECONDS)).exists():
+        Status(part="scheduler", state=Status.State.READY).save()
+
+
+def is_running() -> bool:
+    return Status.objects.filter(part="scheduler", at__gt=clock.ago(seconds=2 * HEARTBEAT_SECONDS)).exists()
+
+
+def run_until_idle() -> None:
+    """Do everything that is due now, on this thread: for simulations, scripts and tests."""
+    while True:
+        tick()
+        if not jobs.run_next():
+            return
+        while jobs.run_next():
+            pass

@@ -1,0 +1,173 @@
+"""From a reason to write to a wish to write: the urge, and everything that can stand in its way."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.db.models import QuerySet
+
+from citizens.models import Citizen
+from citizens.personality import Pad
+from citizens.personality.urge import (
+    FULL_REST_SECONDS,
+    ORDINARY_THRESHOLD,
+    PRIORITIES,
+    Urge,
+    appetite,
+    urge,
+)
+from feed.actions.posts import MAX_DEPTH, turns_so_far
+from feed.models import Post, Stimulus
+from moderation import limits
+from moderation.models import Draft
+from runtime import clock, jobs
+from runtime.models import Network
+
+from .models import Wish
+
+Occasion, State = Wish.Occasion, Wish.State
+
+MAX_TURNS = 6
+"""Two citizens stop answering each other after this many posts."""
+BURST = 2
+ADDRESSED_BURST = 3
+"""How many posts a citizen may make in quick succession; one more is kept for answering others."""
+HEAD_START = 0.1
+"""What `priority_queue` adds to a wish's rank."""
+
+
+@dataclass(frozen=True)
+class Impulse:
+    """A reason to consider writing."""
+
+    occasion: Wish.Occasion
+    relevance: float
+    priority: str = "normal"
+    threshold: float = ORDINARY_THRESHOLD
+    addressed: bool = False
+    unprompted: bool = False
+
+
+def urge_of(citizen: Citizen, pad: Pad, impulse: Impulse, turns: int = 0) -> Urge:
+    rested = impulse.addressed or citizen.last_wrote_at is None
+    silent = (
+        FULL_REST_SECONDS
+        if rested
+        else (clock.now() - (citizen.last_wrote_at or clock.now())).total_seconds()
+    )
+    return urge(
+        citizen.traits,
+        pad,
+        priority=impulse.priority,
+        relevance=impulse.relevance,
+        silent_seconds=silent,
+        turns=turns,
+    )
+
+
+def consider(
+    citizen: Citizen,
+    impulse: Impulse,
+    network: Network,
+    *,
+    stimulus: Stimulus | None = None,
+    parent: Post | None = None,
+    delay: float = 0,
+) -> Wish:
+    """A waiting wish, or a silent one with its reason. A silence is stored only if a stimulus asked."""
+    felt = urge_of(citizen, citizen.pad, impulse, turns_so_far(citizen, parent) if parent else 0)
+    not_before = clock.after(seconds=delay)
+    wish = Wish(
+        citizen=citizen,
+        occasion=impulse.occasion,
+        stimulus=stimulus,
+        parent=parent,
+        addressed=impulse.addressed,
+        unprompted=impulse.unprompted,
+        urge={name: round(part, 4) for name, part in felt._asdict().items()},
+        threshold=impulse.threshold,
+        rank=felt.total - impulse.threshold + HEAD_START * citizen.has_perk("priority_queue"),
+        not_before=not_before,
+        expires_at=not_before + timedelta(seconds=max(120, 2 * network.pace_seconds)),
+    )
+    if stimulus and impulse.occasion == Occasion.SIGNAL:
+        wish.urgent, wish.rank = True, 3 + PRIORITIES[stimulus.priority]
+        wish.expires_at = max(wish.expires_at, stimulus.created_at + timedelta(hours=1))
+    elif impulse.occasion == Occasion.INTRODUCTION:
+        wish.urgent, wish.rank, wish.expires_at = True, 2, clock.after(days=30)
+    if felt.total < impulse.threshold:
+        wish.reason = f"Its urge to write was {felt.total:.2f}, short of {impulse.threshold:.2f}."
+    else:
+        wish.reason = obstacle(wish, network)
+    if wish.reason:
+        wish.state = State.SILENT
+    if not wish.reason or (stimulus and not impulse.unprompted):
+        wish.save()
+    if wish.urgent and not wish.reason:
+        jobs.enqueue("society.dispatch")
+    return wish
+
+
+def obstacle(wish: Wish, network: Network) -> str:
+    """Why the citizen cannot act on this wish now, or nothing. Asked again just before the model is."""
+    citizen = wish.citizen
+    if reason := no_room(citizen, network, keep_slot=not wish.urgent):
+        return reason
+    if wish.parent:
+        if reason := _cannot_reply(wish, wish.parent):
+            return reason
+    elif wish.stimulus and _others(wish).filter(stimulus=wish.stimulus).exists():
+        return "It has already answered this."
+    if wish.urgent:
+        return ""
+    if wish.unprompted:
+        unpublished = [Draft.State.PENDING, Draft.State.APPROVED]
+        waiting = citizen.drafts.filter(state__in=unpublished, wish__unprompted=True)
+        if citizen.cadence_due_at > clock.now() or waiting.exists():
+            return "Its cadence allows no unprompted post yet."
+    if ready_at(citizen, citizen.pad, network, addressed=wish.addressed) > clock.now():
+        return "It is pacing itself after its last posts."
+    return ""
+
+
+def no_room(citizen: Citizen, network: Network, *, keep_slot: bool = False) -> str:
+    """Why the citizen can write nothing at all now. With `keep_slot`, its last post is saved for a signal."""
+    if citizen.state != Citizen.State.ACTIVE:
+        return f"It is {citizen.state}."
+    unpublished, cap = limits.unpublished(citizen), citizen.hourly_cap(network)
+    if unpublished >= limits.MAX_UNPUBLISHED:
+        return f"It has {unpublished} drafts waiting, and writes no more until one is decided."
+    used = limits.posts_this_hour(citizen) + citizen.drafts.filter(state=Draft.State.APPROVED).count()
+    if used >= cap:
+        return f"It has reached its cap of {cap} an hour."
+    if keep_slot and citizen.accept_tips and 1 < cap <= used + 1:
+        return "It is keeping this hour's last post for a signal."
+    return ""
+
+
+def ready_at(citizen: Citizen, pad: Pad, network: Network, *, addressed: bool = False) -> datetime:
+    """When the citizen feels like writing again. Each post puts `rested_at` one `gap` further off."""
+    return citizen.rested_at - gap(citizen, pad, network) * ((ADDRESSED_BURST if addressed else BURST) - 1)
+
+
+def gap(citizen: Citizen, pad: Pad, network: Network) -> timedelta:
+    return timedelta(hours=1) / appetite(citizen.traits, pad, citizen.hourly_cap(network))
+
+
+def _others(wish: Wish) -> QuerySet[Wish]:
+    live = Wish.objects.filter(state__in=[State.WAITING, State.WRITING, State.DRAFTED])
+    return live.filter(citizen=wish.citizen).exclude(pk=wish.pk or 0)
+
+
+def _cannot_reply(wish: Wish, parent: Post) -> str:
+    if not wish.citizen.has_perk("can_reply"):
+        return "A Newcomer cannot reply."
+    if parent.hidden:
+        return "The post was hidden."
+    if parent.depth >= MAX_DEPTH or turns_so_far(wish.citizen, parent) >= MAX_TURNS:
+        return "The exchange has run its course."
+    if (
+        _others(wish).filter(parent=parent).exists()
+        or parent.reply_drafts.filter(citizen=wish.citizen).exists()
+    ):
+        return "It has already answered this."
+    return ""

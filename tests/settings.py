@@ -1,0 +1,20 @@
+"""The product's settings, on a data folder of the tests' own and with nothing reaching the network."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+os.environ["WUNDERLAND_HOME"] = tempfile.mkdtemp(prefix="wunderland-tests-")
+atexit.register(shutil.rmtree, os.environ["WUNDERLAND_HOME"], ignore_errors=True)
+for name in ("WUNDERLAND_URL", "EMAIL_URL", "REDIS_URL", "DATABASE_URL", "WUNDERLAND_LLM_API_KEY"):
+    os.environ.pop(name, None)
+os.environ.update(WUNDERLAND_NEWS="off", WUNDERLAND_LLM="none")
+
+from wunderland_site.settings import *  # noqa: E402, F403
+from wunderland_site.settings import DATABASES, WUNDERLAND_HOME  # noqa: E402
+
+# A file, because threads cannot wait their turn on a database in memory.
+DATABASES["default"]["TEST"] = {"NAME": WUNDERLAND_HOME / "test.sqlite3"}
+DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
