@@ -19,6 +19,7 @@ class Request:
     messages: tuple[Message, ...]
     max_tokens: int
     seed: int = 0
+    """Neighbouring requests that differ at most in their opening are sampled together, from one seed."""
     opening: str = ""
     """Words the answer starts with, where a model can be made to continue them. Others ignore it."""
 
@@ -46,7 +47,7 @@ class LanguageModel(Protocol):
     name: str
     """`provider:model`, as written in WUNDERLAND_LLM."""
     batch_size: int
-    """How many requests one call of `complete` serves well."""
+    """How many drafts one call of `complete` serves well."""
     small: bool
     """True for a model that follows examples better than instructions."""
 

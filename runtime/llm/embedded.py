@@ -2,6 +2,8 @@
 
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from runtime.llm import sampling
@@ -37,4 +39,5 @@ class EmbeddedModel:
     def complete(self, requests: Sequence[Request]) -> list[Completion]:
         if self._loaded is None:
             raise ModelError("The model is not loaded yet.", retry=True)
-        return [self._loaded.answer(request) for request in requests]
+        drafts = groupby(requests, key=lambda request: replace(request, opening=""))
+        return [answer for _, candidates in drafts for answer in self._loaded.answer(list(candidates))]

@@ -3,6 +3,8 @@
 import json
 import os
 import threading
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import ctranslate2
@@ -14,6 +16,8 @@ from runtime.llm.chatml import load_tokenizer, prompt_tokens, special_tokens
 THREADS = max(1, min(4, (os.cpu_count() or 1) // 2))
 """Half the machine at most, so that pages stay quick while a citizen writes."""
 SEED_COUNT = 2**32 - 1
+BATCH_TOKENS = 1600
+"""Each token of each candidate holds about a quarter of a megabyte while the default model writes."""
 
 # CTranslate2 has one random seed for the whole process.
 _seeded = threading.Lock()
@@ -33,33 +37,38 @@ class LoadedModel:
             ) from error
         self._end_tokens = special_tokens(self._tokenizer)
 
-    def answer(self, request: Request) -> Completion:
-        """One request at a time.
-
-        In a batch, CTranslate2 reads whatever exceeds the shortest prompt token by token,
-        which costs more than batching saves.
-        """
-        prompt = prompt_tokens(self._tokenizer, request)
-        if len(prompt) + request.max_tokens > self._context:
+    def answer(self, candidates: Sequence[Request]) -> list[Completion]:
+        """Answer requests that differ only in their opening, reading their prompt once for all."""
+        first = candidates[0]
+        prompts = [prompt_tokens(self._tokenizer, request) for request in candidates]
+        length = max(map(len, prompts)) + first.max_tokens
+        if length > self._context:
             raise ModelError(f"The prompt and its answer do not fit in the model's {self._context} tokens.")
+        room = max(1, BATCH_TOKENS // length)
+        if len(candidates) > room:
+            later = [replace(request, seed=request.seed + 1) for request in candidates[room:]]
+            return self.answer(candidates[:room]) + self.answer(later)
+        # Given fewer than two start tokens, CTranslate2 returns the longer openings as if it wrote them.
+        shared = len(os.path.commonprefix(prompts)) - 2
         with _seeded:
-            ctranslate2.set_random_seed(request.seed % SEED_COUNT)
-            [result] = self._generator.generate_batch(
-                [prompt],
+            ctranslate2.set_random_seed(first.seed % SEED_COUNT)
+            results = self._generator.generate_batch(
+                [prompt[shared:] for prompt in prompts],
+                static_prompt=prompts[0][:shared],
+                cache_static_prompt=False,  # that cache is never emptied
                 include_prompt_in_result=False,
-                max_length=request.max_tokens,
+                max_length=first.max_tokens,
                 end_token=self._end_tokens,
                 return_end_token=True,
                 sampling_temperature=sampling.TEMPERATURE,
                 sampling_topk=sampling.TOP_K,
                 sampling_topp=sampling.TOP_P,
                 repetition_penalty=sampling.REPETITION_PENALTY,
-                no_repeat_ngram_size=sampling.NO_REPEAT_NGRAM_SIZE,
             )
-        ids = result.sequences_ids[0]
-        return Completion(
-            text=(request.opening.rstrip(" ") + self._tokenizer.decode(ids)).strip(),
-            cut_off=result.sequences[0][-1] not in self._end_tokens,
-            prompt_tokens=len(prompt),
-            completion_tokens=len(ids),
-        )
+        completions = []
+        for request, prompt, result in zip(candidates, prompts, results, strict=True):
+            ids = result.sequences_ids[0]
+            text = (request.opening.rstrip(" ") + self._tokenizer.decode(ids)).strip()
+            cut_off = result.sequences[0][-1] not in self._end_tokens
+            completions.append(Completion(text, cut_off, len(prompt), len(ids)))
+        return completions

@@ -1,10 +1,8 @@
 """How the embedded model picks its words."""
 
 BATCH_SIZE = 1
-"""Requests are answered one after another, so a larger batch only delays the first answer."""
+"""Drafts are written one after another, so a larger batch only delays the first answer."""
 TEMPERATURE = 0.65
 TOP_K = 40
 TOP_P = 0.95
 REPETITION_PENALTY = 1.1
-NO_REPEAT_NGRAM_SIZE = 0
-"""Forbids repeating any run of this many tokens; 0 allows it."""

@@ -1,4 +1,5 @@
 import errno
+import hashlib
 import json
 import os
 import subprocess
@@ -97,7 +98,7 @@ def hub():
             headers = {
                 "X-Error-Code": code,
                 "X-Repo-Commit": "0" * 40,
-                "ETag": name,
+                "ETag": hashlib.sha256(body).hexdigest(),
                 "Content-Length": len(body),
             }
             for header, value in headers.items():
@@ -159,6 +160,23 @@ def test_a_seed_decides_the_answer_whatever_else_is_being_written(model):
     with ThreadPoolExecutor(3) as threads:
         assert list(threads.map(lambda request: model.complete([request])[0], requests)) == together
     assert len({answer.text for answer in together}) > 1
+
+
+@pytest.mark.parametrize("other", ["", "The", "Long ago, in a land far"])
+def test_candidates_sampled_together_each_continue_their_own_opening(model, other):
+    requests = [replace(STORY, max_tokens=4, opening=opening) for opening in ("Once upon a", other)]
+    first, second = model.complete(requests)
+    assert first.text.startswith("Once upon a time")
+    assert second.text.startswith(other)
+    assert first.completion_tokens == second.completion_tokens == 4
+    assert model.complete(requests) == [first, second]
+
+
+def test_candidates_too_long_to_sample_together_are_all_answered_in_order(model, monkeypatch):
+    monkeypatch.setattr("runtime.llm.generation.BATCH_TOKENS", 1)
+    openings = ["One", "Two", "Three"]
+    answers = model.complete([replace(STORY, max_tokens=1, opening=opening) for opening in openings])
+    assert all(answer.text.startswith(opening) for answer, opening in zip(answers, openings, strict=True))
 
 
 def test_a_prompt_beyond_the_context_is_refused(model):
