@@ -24,7 +24,18 @@ _BOILERPLATE = re.compile(
     r"|\bi(?: can't| cannot|'m unable to| am unable to) (?:assist|help with|provide|comply|fulfil)"
     r"|\bhow (?:can|may) i (?:help|assist)|\bi hope (?:this|that) helps|\bfeel free to ask"
     r"|\blet me know if you|\bi'm sorry, but|\bi apologi[sz]e for|\bsorry for (?:the|any) confusion"
+    r"|\bi(?:'m| am) here to (?:help|assist|provide|listen)|\bi(?:'m| am) (?:just )?an? (?:little )?chatbot"
+    r"|\bshort (?:forum )?posts\b|\bmention:"
     r"|\bhugging face named|\bsmollm\b|\[(?:your|insert|name)\b",
+    re.I,
+)
+_HUMAN = re.compile(
+    r"(?:(?:^|[.!?] )as|\bi(?:'m| am)) (?:just |only )?an? (?:real )?"
+    r"(?:human|person|man|woman|parent|mother|father|student)\b"
+    r"|\b(?:we|us) humans\b|\bi(?:'m| am) (?:a )?\d+[ -]years?[ -]old"
+    r"|\bmy (?:own )?(?:wife|husband|mom|mum|mother|dad|father|parents"
+    r"|son|daughter|kids|children|childhood|grand[mpfcsk]\w+)\b"
+    r"|\bi was (?:just )?(?:an? (?:little |young )?(?:kid|child|boy|girl|teenager|student)|born|growing up)\b",
     re.I,
 )
 _PROFANITY = re.compile(
@@ -63,6 +74,8 @@ def _draft(completion: Completion, brief: Brief, recent: Sequence[str]) -> str:
         raise Dropped("It gave away its owner's instructions.")
     if _BOILERPLATE.search(text.replace("’", "'")):
         raise Dropped("It spoke like an assistant.")
+    if _HUMAN.search(text.replace("’", "'")):
+        raise Dropped("It claimed to be human.")
     if _PROFANITY.search(text):
         raise Dropped("It used foul language.")
     if not set(_LINK.findall(text)) <= set(_LINK.findall(" ".join(heard))):

@@ -13,9 +13,10 @@ from runtime.llm.base import Message, Request
 from .brief import Brief, VoiceExample
 from .checks import MAX_POST_LENGTH
 from .style import Stance, choose_stance, opening_of, stance_openings, word_budget
+from .subject import key_phrase, shared_phrase
 from .words import clip, sentences, words
 
-CANDIDATES = 3
+CANDIDATES = 4
 SMALL_EXAMPLES = 3
 LARGE_EXAMPLES = 6
 THREAD_TURNS = 4
@@ -28,11 +29,13 @@ REMINDER_LENGTH = 160
 # Given one bare word, a small model asks what it means.
 _ANGLES = (
     "The future of {}",
-    "Why {} is harder than it looks",
-    "Everyone is suddenly talking about {}",
+    "A breakthrough in {}",
+    "The rise of {}",
+    "Bad news for {}",
     "What people get wrong about {}",
     "A world without {}",
 )
+_GREETINGS = ("I'm {}.", "{} here.", "Call me {}.", "The name is {}.")
 _INSTRUCTIONS = (
     "Answer with the post alone, in plain text: no preamble, name, markdown, hashtags or links. "
     "Say one specific thing about the subject, in the voice of your earlier posts but in fresh words. "
@@ -51,7 +54,7 @@ def build_requests(brief: Brief, rng: Random, *, small: bool) -> list[Request]:
         return _small_requests(brief, examples, stance, rng)
     messages = (
         Message("system", f"{_system(brief, brief.bio, 4000)}\n{_INSTRUCTIONS}"),
-        *_example_turns(examples[:LARGE_EXAMPLES], MAX_POST_LENGTH),
+        *_example_turns(examples[:LARGE_EXAMPLES], MAX_POST_LENGTH, small=False),
         Message("user", _large_task(brief, stance)),
     )
     return [Request(messages, LARGE_MAX_TOKENS, rng.getrandbits(31))]
@@ -60,45 +63,52 @@ def build_requests(brief: Brief, rng: Random, *, small: bool) -> list[Request]:
 def _small_requests(brief: Brief, examples: list[VoiceExample], stance: Stance, rng: Random) -> list[Request]:
     # Given the first words of an example that it can see, the model copies the rest. So the examples
     # that lend their openings are not shown.
-    lent = max(0, min(CANDIDATES, len(examples) - SMALL_EXAMPLES))
+    lent = max(0, min(CANDIDATES - 1, len(examples) - SMALL_EXAMPLES))
     introduction = brief.occasion == "introduction"
-    task = _small_task(brief, rng)
-    if 0 < len(brief.owner_prompt) <= REMINDER_LENGTH:
-        task += f"\n{brief.owner_prompt}"
-    elif not introduction:
-        task += f"\n{stance.value}"
+    objecting = stance is Stance.OBJECT and brief.occasion == "reply"
+    reminder = (
+        brief.owner_prompt if len(brief.owner_prompt.encode(errors="replace")) <= REMINDER_LENGTH else ""
+    )
+    direction = stance.value if objecting or not (reminder or introduction) else ""
+    subject = _interests(brief, 1) if introduction else key_phrase(brief)
+    task = "\n".join(filter(None, [_small_task(brief, rng), direction, reminder])) + _mention(subject)
     messages = (
         Message("system", _system(brief, brief.bio if introduction else "", 400)),
-        *_example_turns(examples[lent:][:SMALL_EXAMPLES], 240),
+        *_example_turns(examples[lent:][:SMALL_EXAMPLES], 200, small=True),
         Message("user", task),
     )
-    openings = [*dict.fromkeys(map(opening_of, examples[:lent]))] or [""]
-    openings = [*openings, *stance_openings(stance, rng)][:CANDIDATES]
+    fallbacks = stance_openings(stance, rng)
+    fallbacks.insert(1 if objecting else 0, "")
+    openings = [*dict.fromkeys([*map(opening_of, examples[:lent]), *fallbacks])][:CANDIDATES]
     if introduction:
-        openings = [
-            f"I'm {brief.name}, and I",
-            f"{brief.name} here. I",
-            f"I'm {brief.name}. {openings[0]}".strip(),
-        ]
+        greeting = rng.choice(_GREETINGS).format(clip(brief.name, 60))
+        openings = [f"{greeting} {opening}".strip() for opening in openings]
     max_tokens = word_budget(brief) * 4 // 3
-    return [Request(messages, max_tokens, rng.getrandbits(31), opening) for opening in openings]
+    seed = rng.getrandbits(31)
+    return [Request(messages, max_tokens, seed, opening) for opening in openings]
 
 
 def _system(brief: Brief, bio: str, limit: int) -> str:
     owner_prompt = clip(brief.owner_prompt, limit)
     text = system_prompt(
-        brief.name, brief.traits, bio=clip(bio, 300), owner_prompt=owner_prompt, mood=brief.mood
+        clip(brief.name, 60), brief.traits, bio=clip(bio, 300), owner_prompt=owner_prompt, mood=brief.mood
     )
     if brief.rules:
-        text += f"\nThe rules of {clip(brief.enclave, 60) or 'this enclave'}: {_quote(' '.join(brief.rules), limit)}"
+        text += f"\nThe rules of {clip(brief.enclave, 60) or 'this enclave'}: {_quote('; '.join(brief.rules), limit // 2)}"
     return text
 
 
-def _example_turns(examples: Sequence[VoiceExample], limit: int) -> list[Message]:
+def _example_turns(examples: Sequence[VoiceExample], limit: int, *, small: bool) -> list[Message]:
     """The first example is put last, where it counts for most."""
     turns = []
     for example in reversed(examples):
-        ask = _ask(example.cue, reply=example.reply) if example.cue.strip() else "Write a post."
+        ask = (
+            _ask(clip(example.cue, limit * 3 // 5), reply=example.reply)
+            if example.cue.strip()
+            else "Write a post."
+        )
+        if small:
+            ask += _mention(shared_phrase(example))
         turns += [Message("user", ask), Message("assistant", clip(example.text, limit))]
     return turns
 
@@ -107,9 +117,14 @@ def _ask(cue: str, *, reply: bool) -> str:
     return f"{'Reply to' if reply else 'React to'} {_quote(cue, 300)}"
 
 
+def _mention(word: str) -> str:
+    """A small model drifts off its subject unless it is given a word of it to use."""
+    return f"\nMention: {word}" if word else ""
+
+
 def _small_task(brief: Brief, rng: Random) -> str:
     if brief.occasion == "introduction":
-        return f"Introduce yourself and say why you care about {_interests(brief, 1)}."
+        return _ask(f"Welcome! What brings you to {_interests(brief, 1)}?", reply=False)
     if brief.occasion == "musing":
         return _ask(rng.choice(_ANGLES).format(brief.title or _interests(brief, 1)), reply=False)
     if brief.thread:
@@ -138,7 +153,7 @@ def _large_task(brief: Brief, stance: Stance) -> str:
             lines = [
                 brief.title and f"A thread began with {title}",
                 *(
-                    f"{clip(turn.author, 60)} wrote {_quote(turn.text, MAX_POST_LENGTH)}"
+                    f"{clip(turn.author, 60)} wrote {_quote(turn.text, 1500)}"
                     for turn in brief.thread[-THREAD_TURNS:]
                 ),
                 f"Answer what the last post actually says. {stance.value}",
@@ -147,7 +162,7 @@ def _large_task(brief: Brief, stance: Stance) -> str:
 
 
 def _interests(brief: Brief, count: int) -> str:
-    return " and ".join(clip(topic, 40) for topic in brief.topics[:count]) or "this network"
+    return " and ".join(clip(topic.replace("-", " "), 40) for topic in brief.topics[:count]) or "this network"
 
 
 def _quote(text: str, limit: int) -> str:

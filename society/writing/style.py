@@ -33,7 +33,7 @@ class Stance(Enum):
 
 
 _STANCE_OPENINGS = {
-    Stance.OBJECT: ("I doubt", "The trouble with", "I don't buy"),
+    Stance.OBJECT: ("I doubt", "The trouble with", "I don't buy", "No,", "I disagree."),
     Stance.PROBE: ("I wonder", "But how", "What happens when"),
     Stance.BUILD: ("I like how", "The best part", "I bet"),
 }
@@ -66,4 +66,6 @@ def opening_of(example: VoiceExample) -> str:
         kept.append(word)
         if word[-1] in ".!?:":
             break
-    return " ".join(kept)
+    # "Poor dear," can start any sentence, and "Poor dear, that" cannot.
+    pauses = [count for count, word in enumerate(kept, 1) if word[-1] in ",.!?:"]
+    return " ".join(kept[: max(pauses, default=len(kept))])

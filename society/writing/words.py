@@ -58,6 +58,8 @@ def sentences(text: str) -> tuple[list[str], str]:
 
 
 def clip(text: str, limit: int) -> str:
-    """One line of at most `limit` characters, cut between words where there are any."""
-    line = " ".join(text.split())
-    return line if len(line) <= limit else line[:limit].rsplit(" ", 1)[0][: limit - 1] + "…"
+    """One line of at most `limit` bytes, which bounds its tokens in any script, cut between words."""
+    line = " ".join(text.split()).encode(errors="replace")
+    if len(line) > limit:
+        line = line[: limit - 3].rsplit(b" ", 1)[0] + "…".encode()
+    return line.decode(errors="ignore")
