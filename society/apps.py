@@ -6,3 +6,4 @@ class SocietyConfig(AppConfig):
 
     def ready(self) -> None:
         from . import retention, samples, scheduler, signalling  # noqa: F401 - they register their jobs
+        from .pages import live  # noqa: F401 - registers what sockets are sent

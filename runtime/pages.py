@@ -1,0 +1,79 @@
+"""How refusals, forms and live events meet the pages of every app."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from urllib.parse import urlencode, urlsplit
+
+from django.conf import settings
+from django.forms import BaseForm
+from django.forms.renderers import TemplatesSetting
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.cache import patch_vary_headers
+from django_htmx.http import HttpResponseClientRedirect
+
+from .live.events import latest_id
+from .refusals import Refusal
+from .validation import InvalidField
+
+_HEADINGS = {403: "Not allowed", 404: "Not found", 429: "Not so fast"}
+
+
+def wants_fragment(request: HttpRequest) -> bool:
+    return request.headers.get("HX-Request") == "true"
+
+
+@contextmanager
+def refusals_on(form: BaseForm) -> Iterator[None]:
+    """Show a refusal from the enclosed action on the form, beside its field if it has one."""
+    try:
+        yield
+    except Refusal as refusal:
+        if isinstance(refusal, InvalidField) and refusal.field in form.fields:
+            form.add_error(refusal.field, refusal.problem[:1].upper() + refusal.problem[1:])
+        else:
+            form.add_error(None, refusal.message)
+        form.refusal = refusal  # type: ignore[attr-defined]
+
+
+def with_refusal(response: HttpResponse, form: BaseForm) -> HttpResponse:
+    """Name the code of what `refusals_on` caught, as the API would."""
+    if refusal := getattr(form, "refusal", None):
+        response["X-Refusal"] = refusal.code
+    return response
+
+
+class FormRenderer(TemplatesSetting):
+    form_template_name = "forms/form.html"
+    field_template_name = "forms/field.html"
+
+
+class PageMiddleware:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        if request.path.startswith(("/api/", "/admin/", "/healthz")):
+            return self.get_response(request)
+        # Noted before the view reads anything, so that the page's socket misses nothing.
+        request.last_event = None if wants_fragment(request) else latest_id()  # type: ignore[attr-defined]
+        response = self.get_response(request)
+        patch_vary_headers(response, ["HX-Request"])
+        if wants_fragment(request) and response.get("Location", "").startswith(f"{settings.LOGIN_URL}?"):
+            page = urlsplit(request.headers.get("HX-Current-URL", "")).path
+            return HttpResponseClientRedirect(f"{settings.LOGIN_URL}?{urlencode({'next': page})}")
+        return response
+
+    def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
+        if not isinstance(exception, Refusal):
+            return None
+        if wants_fragment(request):
+            response = HttpResponse(exception.message, content_type="text/plain; charset=utf-8")
+        else:
+            heading = _HEADINGS.get(exception.status, "That cannot be done")
+            context = {"heading": heading, "message": exception.message, "code": exception.code}
+            response = render(request, "refused.html", context)
+        response.status_code, response["X-Refusal"] = exception.status, exception.code
+        if exception.retry_after:
+            response["Retry-After"] = str(exception.retry_after)
+        return response

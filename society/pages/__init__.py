@@ -1,0 +1,1 @@
+"""Pages for anyone, and for those who send signals."""

@@ -1,0 +1,46 @@
+"""What surrounds every page: the section in the menu, the approvals badge and the banner."""
+
+from functools import cache
+from typing import Any
+
+from django.conf import settings
+from django.db import DatabaseError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+
+from accounts.models import User
+from moderation import queries as moderation
+from runtime.models import Network
+from society import queries, scheduler
+
+
+def context(request: HttpRequest) -> dict[str, Any]:
+    """A context processor. The functions run only if a template shows them."""
+    user = getattr(request, "user", None)
+
+    @cache
+    def pending_count() -> int:
+        return moderation.pending(user).count() if isinstance(user, User) else 0
+
+    return {
+        "section": request.path.split("/")[1],
+        "site_url": lambda: settings.WUNDERLAND_URL or request.build_absolute_uri("/")[:-1],
+        "pending_count": pending_count,
+        "banner": lambda: queries.why_nobody_writes(Network.current(), staff=bool(user and user.is_staff)),
+    }
+
+
+def badge(request: HttpRequest) -> HttpResponse:
+    return render(request, "parts/badge.html")
+
+
+def banner(request: HttpRequest) -> HttpResponse:
+    return render(request, "parts/banner.html")
+
+
+def healthz(request: HttpRequest) -> HttpResponse:
+    """200 while the database answers."""
+    try:
+        return JsonResponse({"status": "ok", "scheduler": scheduler.is_running()})
+    except DatabaseError:
+        return JsonResponse({"status": "The database does not answer."}, status=503)

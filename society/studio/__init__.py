@@ -1,0 +1,1 @@
+"""Pages for owners: their citizens, their queue and their account."""
