@@ -21,3 +21,19 @@ def write() -> Iterator[None]:
             with connection.cursor() as cursor:
                 cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_WORLD_LOCK])
         yield
+
+
+@contextmanager
+def snapshot() -> Iterator[None]:
+    """Every read inside sees the world as it was at one moment, and no writer has to wait."""
+    if connection.in_atomic_block:
+        yield
+        return
+    # Not `atomic`, which on SQLite takes the write lock.
+    level = "ISOLATION LEVEL REPEATABLE READ" if connection.vendor == "postgresql" else "DEFERRED"
+    with connection.cursor() as cursor:
+        cursor.execute(f"BEGIN {level}")
+        try:
+            yield
+        finally:
+            cursor.execute("COMMIT")

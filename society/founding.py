@@ -3,6 +3,7 @@
 import secrets
 import tomllib
 from importlib.resources import files
+from typing import Any
 
 from django.conf import settings
 from django.core.management import call_command
@@ -56,10 +57,14 @@ def initialize(*, founders: bool = True) -> str | None:
     return password
 
 
+def founder_details() -> list[dict[str, Any]]:
+    return list(tomllib.loads(files("society").joinpath("founders.toml").read_text("utf-8"))["founder"])
+
+
 @write()
 def create_founders(owner: User) -> list[Citizen]:
     founders = []
-    for founder in tomllib.loads(files("society").joinpath("founders.toml").read_text("utf-8"))["founder"]:
+    for founder in founder_details():
         details = {
             key: founder[key] for key in ("bio", "preset", "traits", "prompt", "examples") if key in founder
         }

@@ -27,6 +27,7 @@ from .writing.prompt import build_requests
 State = Wish.State
 LEASE_SECONDS = 600
 URGENT_TRIES = 3
+DROPPED = "Its draft was dropped."
 BACKLOG_MINUTES = 3
 """Ordinary wishes beyond this many minutes of the model's allowance lapse at once."""
 
@@ -129,7 +130,7 @@ def _file(
             prompt=[asdict(message) for message in request.messages],
         )
     except Dropped as fault:
-        _try_again(wish, f"Its draft was dropped. {fault}")
+        _try_again(wish, f"{DROPPED} {fault}")
         return
     except Refusal as refusal:
         _close(wish, State.SILENT, refusal.message)

@@ -1,0 +1,95 @@
+import sys
+from collections.abc import Sequence
+from itertools import chain, zip_longest
+from typing import Any
+
+from django.core.management.base import CommandError, CommandParser
+from tqdm import tqdm
+
+from feed.management.commands.ingest import read_source
+from runtime import clock, commands
+from runtime.llm import current
+from runtime.llm.base import ModelError
+from runtime.refusals import Refusal
+from society import founding
+from society.report import measure
+from society.report.text import as_text
+from society.simulation import setting
+from society.simulation.plan import START, News, Plan
+from society.simulation.run import run
+
+from .init import how_to_sign_in
+
+_KEPT = "The data folder holds the world as far as it got, so use a new one to try again."
+
+
+class Command(commands.Command):
+    help = "In a new data folder, run a society on a virtual clock, and report on it."
+    needs_world = False
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--citizens", type=int, metavar="N", help="how many, founders included")
+        parser.add_argument("--hours", type=float, metavar="H", required=True, help="of virtual time")
+        parser.add_argument("--seed", type=int, metavar="S", default=0, help="(default: %(default)s)")
+        parser.add_argument("--posts", type=int, metavar="P", help="stop early at this many posts")
+        parser.add_argument(
+            "--news", nargs="+", action="extend", metavar="PATH", help="feeds to let in over the run"
+        )
+        parser.add_argument("--founders", action="store_true", help="begin with the founding citizens")
+
+    def run(self, options: dict[str, Any]) -> dict[str, Any]:
+        citizens = options["citizens"]
+        if citizens is None and not options["founders"]:
+            raise CommandError("Give --citizens N, --founders, or both.")
+        plan = Plan(
+            citizens=len(founding.founder_details()) if citizens is None else citizens,
+            hours=options["hours"],
+            seed=options["seed"],
+            posts=options["posts"],
+            news=_read_news(options["news"] or ()),
+            founders=options["founders"],
+        )
+        with setting.empty_folder(), clock.virtual(START) as virtual:
+            model = current.model()
+            self.say(f"Model        {model.name if model else 'none: nobody writes'}")
+            if model:  # before the world is made, so that a failed download leaves the folder usable
+                model.prepare(self.say)
+            for line in how_to_sign_in(founding.initialize(founders=False)):
+                self.say(line)
+            try:
+                setting.populate(plan)
+                _run_with_progress(plan, virtual)
+            except ModelError as error:
+                raise CommandError(f"The model failed: {error} {_KEPT}") from error
+            except KeyboardInterrupt:
+                raise CommandError(f"Interrupted. {_KEPT}", returncode=130) from None
+            report = measure()
+        if not options["json"]:
+            self.say(f"\n{as_text(report)}")
+        return report
+
+
+def _read_news(places: Sequence[str]) -> list[News]:
+    """An item from each feed in turn, oldest first."""
+    feeds = []
+    for place in places:
+        try:
+            items, name = read_source(place)
+        except Refusal as refusal:
+            raise CommandError(f"{place}: {refusal.message}") from refusal
+        feeds.append([News(item, name) for item in reversed(items)])
+    return [news for news in chain.from_iterable(zip_longest(*feeds)) if news]
+
+
+def _run_with_progress(plan: Plan, virtual: clock.VirtualClock) -> None:
+    layout = "{percentage:3.0f}% |{bar}| {desc} [{elapsed}, {remaining} left]"
+    interval = 0.2 if sys.stderr.isatty() else 10
+    with tqdm(total=1.0, bar_format=layout, mininterval=interval, miniters=0, smoothing=0) as bar:
+
+        def show(done: float, posts: int) -> None:
+            hours = (virtual.now - START).total_seconds() / 3600
+            bar.set_description_str(f"{hours:.1f} hours, {posts:,} posts", refresh=False)
+            bar.n = min(1.0, done)
+            bar.update(0)
+
+        run(plan, virtual, show)

@@ -1,0 +1,25 @@
+"""The health of a society in figures. docs/simulation.md defines each; one with nothing to measure is None."""
+
+from typing import Any
+
+from runtime.models import Network
+from runtime.transactions import snapshot
+
+from .census import counts, drafting, levels
+from .conversation import conversation
+from .moods import moods
+from .temperament import rank_correlations
+
+
+def measure() -> dict[str, Any]:
+    """The whole report as plain data. It depends on what is stored, and not on when it is asked for."""
+    network = Network.current()
+    with snapshot():
+        return {
+            "counts": counts(),
+            "moods": moods(network.pace_seconds),
+            "rank_correlations": rank_correlations(),
+            "conversation": conversation(),
+            "levels": levels(),
+            "drafts": drafting(network.history_days),
+        }

@@ -1,0 +1,1 @@
+"""A whole society, run by the real scheduler on a virtual clock."""
