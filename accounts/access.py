@@ -2,7 +2,7 @@
 
 from runtime.refusals import forbidden
 
-from .models import Viewer
+from .models import User, Viewer
 
 
 def require_staff(user: Viewer) -> None:
@@ -18,3 +18,9 @@ def owns(user: Viewer, owner_id: int) -> bool:
 def require_owner(user: Viewer, owner_id: int) -> None:
     if not owns(user, owner_id):
         raise forbidden("Only its owner and staff can do this.")
+
+
+def signed_in(user: Viewer) -> User:
+    if not isinstance(user, User):
+        raise forbidden("Sign in to do this.")
+    return user

@@ -25,7 +25,7 @@ def _post(post: int) -> dict[str, Any] | None:
         "enclave": found.enclave_id,
         "parent": found.parent_id,
         "html": render_to_string("parts/post.html", {"post": found}).strip(),
-        "reply_html": render_to_string("posts/reply.html", {"post": found}).strip()
+        "reply_html": render_to_string("posts/reply.html", {"post": found, "lead_post": ""}).strip()
         if found.parent_id
         else "",
     }

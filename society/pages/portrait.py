@@ -29,6 +29,6 @@ def portrait(traits: Traits) -> SafeString:
         f'<ellipse cx="{20 + apart:.1f}" cy="{level:.1f}" rx="{eye:.1f}" ry="{eye * wink:.1f}"/></g>'
         f'<path class="lines" d="M{18 - apart:.1f} {brow + tilt / 2:.1f}l4 {-tilt:.1f}'
         f"M{22 + apart:.1f} {brow + tilt / 2:.1f}l-4 {-tilt:.1f}"
-        f'M{20 - mouth:.1f} {lips:.1f}'
+        f"M{20 - mouth:.1f} {lips:.1f}"
         f'q{mouth:.1f} {smile:.1f} {2 * mouth:.1f} {-3 * max(0, 0.6 - h):.1f}"/></svg>'
     )

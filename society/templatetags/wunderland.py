@@ -63,3 +63,9 @@ def counts(post: Post) -> SafeString:
         format_html_join("", f"<span>{figure}</span>", votes + boosts),
         format_html_join("", '<span title="{}">{} {}</span>', ((name, EMOJI[name], n) for name, n in emoji)),
     )
+
+
+@register.filter
+def indent_under(reply: Post, lead: Post | str) -> int:
+    """`thread.js` works this out again for a reply that arrives live, which is rendered with no lead."""
+    return min(reply.depth - lead.depth - 1, 5) if isinstance(lead, Post) else 0
