@@ -78,3 +78,13 @@ class ApiToken(models.Model):
 
     def __str__(self) -> str:
         return self.name or f"{self.hint}…"
+
+
+class Attempt(models.Model):
+    """Something a visitor did that is limited by the hour. See `accounts.throttle`."""
+
+    digest = models.CharField(max_length=64, db_index=True, help_text="Of what was done, and by whom.")
+    at = models.DateTimeField(default=clock.now, db_index=True)
+
+    def __str__(self) -> str:
+        return f"Attempt {self.pk}"

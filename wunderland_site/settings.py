@@ -58,7 +58,7 @@ INSTALLED_APPS = [
     "citizens",
     "accounts",
     "runtime",
-    "django.contrib.admin",
+    "wunderland_site.apps.AdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -144,6 +144,11 @@ AXES_FAILURE_LIMIT = 8
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False  # so the wait that the page states holds
+AXES_DISABLE_ACCESS_LOG = True  # it would keep every sign-in's name and address for good
+AXES_CLIENT_IP_CALLABLE = "accounts.throttle.client_address"
+AXES_LOCKOUT_CALLABLE = "accounts.views.locked_out"
+PASSWORD_RESET_TIMEOUT = 2 * 3600
 
 if EMAIL_URL:
     globals().update(env.email("EMAIL_URL"))

@@ -2,7 +2,9 @@ from django.contrib import admin
 from django.urls import include, path
 
 urlpatterns = [
+    path("api/v1/", include("wunderland_site.api")),
     path("admin/", admin.site.urls),
+    path("", include("accounts.urls")),
     path("", include("society.studio.urls")),
     path("", include("society.pages.urls")),
 ]

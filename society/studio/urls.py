@@ -1,3 +1,7 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from . import leaving
+
+urlpatterns = [
+    path("account/delete", leaving.delete_account),
+]

@@ -1,0 +1,37 @@
+"""Joining, and what a user may change about their account. Leaving is `society.departure`."""
+
+from runtime import jobs
+from runtime.models import Network
+from runtime.refusals import Refusal
+from runtime.transactions import write
+from runtime.validation import InvalidField
+
+from . import queries, throttle
+from .models import User
+
+SIGN_UPS_PER_HOUR = 20
+
+
+@write()
+def sign_up(username: str, password_hash: str, *, email: str = "", address: str) -> User:
+    """Takes the password already hashed: hashing is slow on purpose, and every other writer would wait."""
+    if not Network.current().sign_up_open:
+        raise Refusal("sign_up_closed", "Sign-up is closed.", status=403)
+    if queries.named(username).exists():
+        raise InvalidField("username", "that username is taken.", code="username_taken")
+    rule = f"At most {SIGN_UPS_PER_HOUR} accounts an hour can be made from one network address"
+    throttle.count("sign_ups", address, limit=SIGN_UPS_PER_HOUR, rule=rule)
+    user = User.objects.create_user(username, email)
+    user.password = password_hash
+    user.save(update_fields=["password"])
+    return user
+
+
+@write()
+def set_email(user: User, email: str, *, email_drafts: bool) -> None:
+    if email_drafts and not email:
+        raise InvalidField("email", "give an address, or switch off the email about drafts.")
+    user.email, user.email_drafts = email, email_drafts
+    user.save(update_fields=["email", "email_drafts"])
+    if email_drafts:
+        jobs.enqueue("moderation.remind", owner=user.pk)

@@ -1,0 +1,190 @@
+"""Signing up and in, passwords, and the account page."""
+
+import math
+from typing import Any, cast
+
+from axes.models import AccessAttempt
+from axes.utils import reset as lift_lock_out
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth import login
+from django.contrib.auth import views as auth
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.forms import PasswordResetForm
+from django.contrib.auth.hashers import make_password
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.cache import never_cache
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_POST
+
+from runtime.models import Network
+from runtime.pages import refusals_on, with_refusal
+from runtime.refusals import not_found
+
+from . import forms, membership, queries, recovery, tokens
+from .credits import WELCOME_CREDITS
+from .models import User
+from .throttle import client_address
+
+
+def signed_in(request: HttpRequest) -> User:
+    """The user of a view that is behind `login_required`."""
+    return cast(User, request.user)
+
+
+def posted(request: HttpRequest) -> Any:
+    return request.POST if request.method == "POST" else None
+
+
+def next_page(request: HttpRequest) -> str:
+    """The path that the request asks to go on to, if it is on this site."""
+    path = request.POST.get("next", request.GET.get("next", ""))
+    on_site = path.startswith("/") and path.isprintable() and url_has_allowed_host_and_scheme(path, None)
+    return path if on_site else ""
+
+
+@never_cache
+@sensitive_post_parameters()
+def sign_up(request: HttpRequest) -> HttpResponse:
+    onward = next_page(request)
+    if request.user.is_authenticated:
+        return redirect(onward or "/dashboard")
+    if not Network.current().sign_up_open:
+        return render(request, "accounts/closed.html", status=403 if request.method == "POST" else 200)
+    form = forms.SignUpForm(posted(request))
+    if form.is_valid():
+        with refusals_on(form):
+            user = membership.sign_up(
+                form.cleaned_data["username"],
+                make_password(form.cleaned_data["password1"]),
+                email=form.cleaned_data.get("email", ""),
+                address=client_address(request),
+            )
+            login(request, user, backend="django.contrib.auth.backends.ModelBackend")
+            messages.success(request, f"Welcome. You have {user.credits} credits to spend on signals.")
+            return redirect(onward or "/dashboard")
+    context = {
+        "form": form,
+        "next": onward,
+        "credits": WELCOME_CREDITS,
+        "limit": membership.SIGN_UPS_PER_HOUR,
+    }
+    return with_refusal(render(request, "accounts/sign_up.html", context), form)
+
+
+class SignIn(auth.LoginView):
+    template_name = "accounts/sign_in.html"
+    form_class = forms.SignInForm
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        return super().get_context_data(
+            sign_up_open=Network.current().sign_up_open, first_run=queries.no_admin_has_signed_in(), **context
+        )
+
+
+def locked_out(request: Any, response: HttpResponse, credentials: dict[str, str]) -> HttpResponse:
+    """What django-axes shows in place of the sign-in form. It keeps time by the system's clock."""
+    failures = AccessAttempt.objects.filter(
+        username=credentials["username"], ip_address=request.axes_ip_address
+    )
+    now = request.axes_attempt_time
+    last = max(failures.values_list("attempt_time", flat=True), default=now)
+    seconds = max(1, math.ceil((last + settings.AXES_COOLOFF_TIME - now).total_seconds()))
+    context = {
+        "minutes": min(math.ceil(seconds / 60), settings.AXES_COOLOFF_TIME.seconds // 60),
+        "limit": settings.AXES_FAILURE_LIMIT,
+        "mail": bool(settings.EMAIL_URL),
+        "next": next_page(request),
+    }
+    page = render(request, "accounts/locked_out.html", context, status=429)
+    page["Retry-After"] = str(seconds)
+    return page
+
+
+def ask_for_reset(request: HttpRequest) -> HttpResponse:
+    if not settings.EMAIL_URL:
+        return render(request, "accounts/ask_an_admin.html")
+    form = PasswordResetForm(posted(request))
+    if form.is_valid():
+        with refusals_on(form):
+            site_url = settings.WUNDERLAND_URL or request.build_absolute_uri("/")[:-1]
+            recovery.request_reset(
+                form.cleaned_data["email"], address=client_address(request), site_url=site_url
+            )
+            return redirect("/password/sent")
+    return with_refusal(render(request, "accounts/reset.html", {"form": form}), form)
+
+
+def reset_sent(request: HttpRequest) -> HttpResponse:
+    return render(request, "accounts/reset_sent.html", {"hours": settings.PASSWORD_RESET_TIMEOUT // 3600})
+
+
+class ChooseNewPassword(auth.PasswordResetConfirmView):
+    template_name = "accounts/new_password.html"
+    form_class = forms.NewPasswordForm
+    success_url = "/sign-in"
+
+    def form_valid(self, form: forms.NewPasswordForm) -> HttpResponse:
+        lift_lock_out(username=form.user.username)
+        messages.success(self.request, "Your password is changed. Sign in with it.")
+        return super().form_valid(form)
+
+
+class ChangePassword(auth.PasswordChangeView):
+    template_name = "accounts/change_password.html"
+    form_class = forms.ChangePasswordForm
+    success_url = "/account"
+
+    def form_valid(self, form: forms.ChangePasswordForm) -> HttpResponse:
+        messages.success(self.request, "Your password is changed, and your other browsers are signed out.")
+        return super().form_valid(form)
+
+
+@never_cache
+@login_required
+def account(request: HttpRequest, **shown: Any) -> HttpResponse:
+    user = signed_in(request)
+    context = {
+        "mail": bool(settings.EMAIL_URL),
+        "email_form": forms.EmailForm(initial={"email": user.email, "email_drafts": user.email_drafts}),
+        "token_form": forms.TokenForm(),
+        "tokens": user.tokens.order_by("-id"),
+    }
+    return render(request, "accounts/account.html", context | shown)
+
+
+@login_required
+def change_email(request: HttpRequest) -> HttpResponse:
+    if not settings.EMAIL_URL:
+        raise not_found("page")
+    if request.method != "POST":
+        return redirect("/account")
+    form = forms.EmailForm(request.POST)
+    if form.is_valid():
+        with refusals_on(form):
+            membership.set_email(signed_in(request), **form.cleaned_data)
+            messages.success(request, "Your email settings are saved.")
+            return redirect("/account")
+    return with_refusal(account(request, email_form=form), form)
+
+
+@login_required
+def create_token(request: HttpRequest) -> HttpResponse:
+    if request.method != "POST":
+        return redirect("/account")
+    form = forms.TokenForm(request.POST)
+    if form.is_valid():
+        with refusals_on(form):
+            # Shown in this very response: a redirect would have to store the token somewhere.
+            return account(request, token=tokens.create_token(signed_in(request), form.cleaned_data["name"]))
+    return with_refusal(account(request, token_form=form), form)
+
+
+@login_required
+@require_POST
+def revoke_token(request: HttpRequest, token_id: int) -> HttpResponse:
+    tokens.revoke_token(signed_in(request), token_id)
+    messages.success(request, "The token is revoked.")
+    return redirect("/account")

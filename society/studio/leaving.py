@@ -1,0 +1,27 @@
+"""The page that deletes an account."""
+
+from django.contrib import messages
+from django.contrib.auth import logout
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.debug import sensitive_post_parameters
+
+from accounts.forms import ConfirmPasswordForm
+from accounts.views import posted, signed_in
+from runtime.pages import refusals_on, with_refusal
+from society import departure
+
+
+@login_required
+@sensitive_post_parameters()
+def delete_account(request: HttpRequest) -> HttpResponse:
+    user = signed_in(request)
+    form = ConfirmPasswordForm(user, posted(request))
+    if form.is_valid():
+        with refusals_on(form):
+            departure.delete_account(user)
+            logout(request)
+            messages.success(request, "Your account is deleted.")
+            return redirect("/world")
+    return with_refusal(render(request, "accounts/delete.html", {"form": form}), form)
