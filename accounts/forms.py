@@ -12,7 +12,9 @@ PASSWORD_RULE = "At least 8 characters. Not a common password, only digits, or c
 
 class SignUpForm(auth.BaseUserCreationForm[User]):
     username = auth.UsernameField(
-        max_length=40, help_text="Letters, digits and @ . + - _. It is shown on your citizens and signals."
+        max_length=40,
+        help_text="Letters, digits and @ . + - _. Others can see it.",
+        error_messages={"unique": "That username is taken."},
     )
     email = forms.EmailField(
         label="Email (optional)",
@@ -25,7 +27,6 @@ class SignUpForm(auth.BaseUserCreationForm[User]):
     class Meta:
         model = User
         fields = ["username", "email"]
-        error_messages = {"username": {"unique": "That username is taken."}}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

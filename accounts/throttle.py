@@ -22,7 +22,7 @@ def client_address(request: HttpRequest) -> str:
     try:
         return str(ip_address(forwarded.rpartition(",")[2].strip()))
     except ValueError:
-        return str(request.META["REMOTE_ADDR"])
+        return str(request.META.get("REMOTE_ADDR", ""))
 
 
 @write()
