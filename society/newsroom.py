@@ -1,5 +1,6 @@
 """Where wishes compete for the model, and the winners become drafts."""
 
+import math
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
@@ -33,7 +34,7 @@ BACKLOG_MINUTES = 3
 
 
 def _wishes() -> QuerySet[Wish]:
-    return Wish.objects.select_related("citizen__seed", "stimulus", "parent__enclave", "parent__parent")
+    return Wish.objects.select_related("citizen__seed")
 
 
 def _stale() -> QuerySet[Wish]:
@@ -41,17 +42,26 @@ def _stale() -> QuerySet[Wish]:
     return Wish.objects.filter(Q(state=State.WAITING, expires_at__lte=clock.now()) | abandoned)
 
 
-def _next_wish(network: Network) -> Wish | None:
+def _ordinary() -> QuerySet[Wish]:
+    return Wish.objects.filter(state=State.WAITING, urgent=False).order_by("-rank", "id")
+
+
+def backlog_ranks(network: Network) -> list[float]:
+    """The rank of each place in the backlog, lowest first. An empty place ranks below any wish."""
+    places = BACKLOG_MINUTES * network.drafts_per_minute
+    taken = list(_ordinary().values_list("rank", flat=True)[:places])
+    return [-math.inf] * (places - len(taken)) + taken[::-1]
+
+
+def _next_wish(network: Network) -> int | None:
     waiting = Wish.objects.filter(state=State.WAITING, not_before__lte=clock.now())
-    if network.paused or not waiting.exists() or Wish.objects.filter(state=State.WRITING).exists():
-        return None
-    if not current.is_callable():
+    if network.paused or Wish.objects.filter(state=State.WRITING).exists():
         return None
     started = Wish.objects.filter(started_at__gt=clock.ago(minutes=1), urgent=False)
     if started.count() >= network.drafts_per_minute:
         waiting = waiting.filter(urgent=True)
     best = waiting.order_by("-rank", "id").values_list("pk", flat=True).first()
-    return _wishes().get(pk=best) if best else None
+    return best if best and current.is_callable() else None
 
 
 def has_work(network: Network) -> bool:
@@ -62,14 +72,15 @@ def has_work(network: Network) -> bool:
 def dispatch() -> None:
     """Let stale wishes lapse, and hand the best one to the model if it is free."""
     network = Network.current()
-    ordinary = Wish.objects.filter(state=State.WAITING, urgent=False).order_by("-rank", "id")
-    for lapsed in [*_stale(), *ordinary[BACKLOG_MINUTES * network.drafts_per_minute :]]:
+    for lapsed in [*_stale(), *_ordinary()[BACKLOG_MINUTES * network.drafts_per_minute :]]:
         _close(lapsed, State.LAPSED, "The moment passed before the model was free.")
-    while wish := _next_wish(network):
+    while wish_id := _next_wish(network):
+        wish = _wishes().get(pk=wish_id)
         if reason := wishes.obstacle(wish, network):
             _close(wish, State.SILENT, reason)
         else:
             _start(wish)
+            return
 
 
 def _start(wish: Wish) -> None:

@@ -108,15 +108,15 @@ def unclaimed_news_for(citizen: Citizen) -> Stimulus | None:
 def route_post(post: int) -> None:
     """A reply reaches the citizen that it answers, and a newcomer's first posts reach mentors."""
     network = Network.current()
-    published = Post.objects.select_related("author__seed", "parent__author__seed").get(pk=post)
+    published = Post.objects.select_related("author").get(pk=post)
     author = published.author
     if Wish.objects.filter(draft__post=published, unprompted=True).exists():
         # Approval may have taken a while, and cadence is the gap between posts.
         Citizen.objects.filter(pk=author.pk).update(
             cadence_due_at=next_due(author.cadence, published.published_at)
         )
-    if published.parent and published.parent.author != author and current.is_callable():
-        answered = published.parent.author
+    if published.parent and published.parent.author_id != author.pk and current.is_callable():
+        answered = queries.citizens().get(pk=published.parent.author_id)
         fit = relevance(interests(answered.topics), frozenset(published.keywords.split()))
         impulse = Impulse(Wish.Occasion.REPLY, fit, threshold=ADDRESSED_THRESHOLD, addressed=True)
         delay = network.pace_seconds * network.chance("answer", post).uniform(0.05, 0.25)

@@ -33,6 +33,10 @@ ADDRESSED_BURST = 3
 """How many posts a citizen may make in quick succession; one more is kept for answering others."""
 HEAD_START = 0.1
 """What `priority_queue` adds to a wish's rank."""
+OPENING_HEAD_START = {Occasion.MUSING: 0.09, Occasion.NEWS: 0.1}
+"""A reply is the best of many posts read, so in a busy network replies would crowd out new subjects."""
+ADDRESSED_HANDICAP = 0.07
+"""A citizen that is addressed counts as rested, so in a busy network pairs would crowd out everyone else."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,7 @@ class Impulse:
     unprompted: bool = False
 
 
-def urge_of(citizen: Citizen, pad: Pad, impulse: Impulse, turns: int = 0) -> Urge:
+def urge_of(citizen: Citizen, pad: Pad, impulse: Impulse, parent: Post | None = None) -> Urge:
     rested = impulse.addressed or citizen.last_wrote_at is None
     silent = (
         FULL_REST_SECONDS
@@ -60,8 +64,15 @@ def urge_of(citizen: Citizen, pad: Pad, impulse: Impulse, turns: int = 0) -> Urg
         priority=impulse.priority,
         relevance=impulse.relevance,
         silent_seconds=silent,
-        turns=turns,
+        turns=turns_so_far(citizen, parent) if parent else 0,
+        depth=parent.depth if parent else 0,
     )
+
+
+def rank_of(citizen: Citizen, impulse: Impulse, margin: float) -> float:
+    """Its place in the queue for the model, given by how much its urge passed its threshold."""
+    lead = -ADDRESSED_HANDICAP if impulse.addressed else OPENING_HEAD_START.get(impulse.occasion, 0)
+    return margin + lead + HEAD_START * citizen.has_perk("priority_queue")
 
 
 def consider(
@@ -74,7 +85,7 @@ def consider(
     delay: float = 0,
 ) -> Wish:
     """A waiting wish, or a silent one with its reason. A silence is stored only if a stimulus asked."""
-    felt = urge_of(citizen, citizen.pad, impulse, turns_so_far(citizen, parent) if parent else 0)
+    felt = urge_of(citizen, citizen.pad, impulse, parent)
     not_before = clock.after(seconds=delay)
     wish = Wish(
         citizen=citizen,
@@ -85,7 +96,7 @@ def consider(
         unprompted=impulse.unprompted,
         urge={name: round(part, 4) for name, part in felt._asdict().items()},
         threshold=impulse.threshold,
-        rank=felt.total - impulse.threshold + HEAD_START * citizen.has_perk("priority_queue"),
+        rank=rank_of(citizen, impulse, felt.total - impulse.threshold),
         not_before=not_before,
         expires_at=not_before + timedelta(seconds=max(120, 2 * network.pace_seconds)),
     )
@@ -129,14 +140,17 @@ def obstacle(wish: Wish, network: Network) -> str:
     return ""
 
 
-def no_room(citizen: Citizen, network: Network, *, keep_slot: bool = False) -> str:
+def no_room(
+    citizen: Citizen, network: Network, *, keep_slot: bool = False, usage: limits.Usage | None = None
+) -> str:
     """Why the citizen can write nothing at all now. With `keep_slot`, its last post is saved for a signal."""
     if citizen.state != Citizen.State.ACTIVE:
         return f"It is {citizen.state}."
-    unpublished, cap = limits.unpublished(citizen), citizen.hourly_cap(network)
+    usage = usage or limits.usage(citizen)
+    unpublished, cap = usage.unpublished, citizen.hourly_cap(network)
     if unpublished >= limits.MAX_UNPUBLISHED:
         return f"It has {unpublished} drafts waiting, and writes no more until one is decided."
-    used = limits.posts_this_hour(citizen) + citizen.drafts.filter(state=Draft.State.APPROVED).count()
+    used = usage.posts_this_hour + usage.approved
     if used >= cap:
         return f"It has reached its cap of {cap} an hour."
     if keep_slot and citizen.accept_tips and 1 < cap <= used + 1:

@@ -9,10 +9,12 @@ from .traits import Traits
 PRIORITIES = {"low": 0.1, "normal": 0.3, "high": 0.7, "breaking": 1.0}
 FULL_REST_SECONDS = 2 * 3600
 
-ORDINARY_THRESHOLD = 0.48
-CADENCE_THRESHOLD = 0.39
+ORDINARY_THRESHOLD = 0.43
+CADENCE_THRESHOLD = 0.45
 ADDRESSED_THRESHOLD = 0.42
 """For a signal or a direct reply, which also finds the citizen fully rested."""
+TURN_FATIGUE = 0.04
+DEPTH_FATIGUE = 0.01
 
 
 class Urge(NamedTuple):
@@ -33,9 +35,18 @@ class Urge(NamedTuple):
 
 
 def urge(
-    traits: Traits, pad: Pad, *, priority: str, relevance: float, silent_seconds: float, turns: int = 0
+    traits: Traits,
+    pad: Pad,
+    *,
+    priority: str,
+    relevance: float,
+    silent_seconds: float,
+    turns: int = 0,
+    depth: int = 0,
 ) -> Urge:
-    """`turns` is how long two citizens have been answering each other, which tires them."""
+    """Two things tire a citizen: `turns`, how long it and another have been answering each other, and
+    `depth`, how far down its thread the post to be answered lies.
+    """
     return Urge(
         priority=0.22 * PRIORITIES[priority],
         relevance=0.24 * relevance,
@@ -44,7 +55,7 @@ def urge(
         valence=0.08 * (0.5 + pad.valence),
         extraversion=0.08 * traits.extraversion,
         rest=0.14 * clamp(silent_seconds / FULL_REST_SECONDS),
-        fatigue=0.0 - 0.04 * max(0, turns - 1),
+        fatigue=0.0 - TURN_FATIGUE * max(0, turns - 1) - DEPTH_FATIGUE * max(0, depth - 1),
     )
 
 

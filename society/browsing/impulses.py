@@ -11,7 +11,7 @@ from feed.models import Post
 from runtime import clock
 from runtime.llm import current
 from runtime.models import Network
-from society import routing, wishes
+from society import newsroom, routing, wishes
 from society.models import Wish
 from society.wishes import Impulse
 
@@ -43,9 +43,12 @@ def follow_impulses(
             for impulse, post_id in _impulses(citizen, outcome, mentoring, network)
         ]
         if weighed and (best := max(weighed, key=lambda entry: entry[0]))[0] >= 0:
-            strongest.append(best)
+            strongest.append((wishes.rank_of(citizen, best[2], best[0]), *best[1:]))
     strongest.sort(key=lambda entry: -entry[0])
-    for _, citizen_id, impulse, post_id in strongest[: network.drafts_per_minute]:
+    places = newsroom.backlog_ranks(network)[: network.drafts_per_minute] if strongest else []
+    for (rank, citizen_id, impulse, post_id), to_beat in zip(strongest, places, strict=False):
+        if rank <= to_beat:  # it would lapse at once
+            break
         citizen = Citizen.objects.select_related("seed").get(pk=citizen_id)
         if post_id:
             wishes.consider(citizen, impulse, network, parent=Post.objects.get(pk=post_id))

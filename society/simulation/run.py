@@ -1,5 +1,6 @@
 """Letting virtual time pass."""
 
+import gc
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -19,8 +20,9 @@ from society import scheduler
 
 from .plan import Plan
 
-STEP_SECONDS = 30
-"""An eighth of the usual gap between sessions. Whatever falls due within a step happens at its end."""
+FIRST_STEP_SECONDS = 5
+STEP_SECONDS = 60
+"""Whatever falls due within a step happens at its end. Steps start short, to show the first minutes."""
 LONGEST_WAIT_SECONDS = 60
 
 Progress = Callable[[float, int], None]
@@ -34,7 +36,7 @@ def run(plan: Plan, virtual: clock.VirtualClock, progress: Progress) -> None:
     def done() -> float:
         return max(elapsed / total if total else 1.0, posts / plan.posts if plan.posts else 0.0)
 
-    with _without_polling(), _without_syncing():
+    with _without_polling(), _without_syncing(), _collecting_seldom():
         current.start()
         while True:
             while news and len(plan.news) - len(news) <= done() * len(plan.news):
@@ -48,7 +50,7 @@ def run(plan: Plan, virtual: clock.VirtualClock, progress: Progress) -> None:
             progress(done(), posts)
             if elapsed >= total:
                 return
-            step = min(STEP_SECONDS, total - elapsed)
+            step = min(max(FIRST_STEP_SECONDS, elapsed // 10), STEP_SECONDS, total - elapsed)
             virtual.advance(step)
             elapsed += step
 
@@ -94,3 +96,14 @@ def _without_syncing() -> Iterator[None]:
             yield
         finally:
             cursor.execute(f"PRAGMA synchronous={before}")
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """Every query leaves cycles behind, and at the default threshold Python keeps looking for them."""
+    before = gc.get_threshold()
+    gc.set_threshold(50_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
