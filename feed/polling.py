@@ -1,8 +1,8 @@
 """Asking sources for news, politely."""
 
+import re
 from datetime import timedelta
 from functools import partial
-from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.db.models import QuerySet
@@ -75,7 +75,9 @@ def _row(source: Source) -> QuerySet[Source]:
 
 
 def _site(url: str) -> list[str]:
-    return urlsplit(url.replace("[", "").replace("]", "")).netloc.lower().split(".")[-2:]
+    """Not by `urlsplit`: it raises for some addresses, and one such source would hold up all the others."""
+    authority = re.split(r"[/?#]", url.partition("://")[2])[0]
+    return authority.rpartition("@")[2].lower().split(".")[-2:]
 
 
 def _site_was_just_asked(source: Source) -> bool:

@@ -3,17 +3,26 @@
 import hashlib
 from collections.abc import Iterable, Sequence
 from itertools import islice
+from typing import NamedTuple
+
+from django.conf import settings
 
 from accounts.access import require_staff
 from accounts.models import User
-from citizens.actions.life import clean_topics
+from citizens.actions.life import MAX_TOPICS, clean_topics
 from feed.models import Source, Stimulus
 from feed.news.item import NewsItem
+from feed.news.opml import ListedFeed
+from feed.news.text import shorten, web_link
 from runtime import clock, jobs
 from runtime.live.events import publish
+from runtime.models import Network
+from runtime.refusals import Refusal
 from runtime.transactions import write
-from runtime.validation import clean_text, save_valid, storable
+from runtime.validation import InvalidField, clean_text, save_valid, storable
 
+SOURCE_SETTINGS = ("name", "url", "categories", "is_active", "interval_minutes")
+NEWS_IS_OFF = "No source is polled, because WUNDERLAND_NEWS is off."
 DEFAULT_SOURCES = [
     ("HackerNews", "https://hn.algolia.com/api/v1/search?tags=front_page&hitsPerPage=30", ["tech"], 20),
     (
@@ -61,8 +70,69 @@ def save_source(source: Source, *, by: User) -> None:
 
 
 @write()
-def poll_soon(source: Source, *, by: User) -> None:
+def update_source(source: Source, *, by: User, **changes: object) -> Source:
+    """Change any of `SOURCE_SETTINGS`."""
+    if unknown := sorted(set(changes) - set(SOURCE_SETTINGS)):
+        raise InvalidField(unknown[0], "this is not a setting of a source.")
+    edited = Source.objects.get(pk=source.pk)
+    for name, value in changes.items():
+        setattr(edited, name, value)
+    save_source(edited, by=by)
+    return edited
+
+
+class Imported(NamedTuple):
+    added: int
+    known: int
+    unusable: list[str]
+
+
+@write()
+def import_sources(feeds: Iterable[ListedFeed], *, by: User) -> Imported:
+    """Add the feeds that are not sources yet. Names and categories are cut to fit."""
     require_staff(by)
+    addresses = {_place(url) for url in Source.objects.values_list("url", flat=True)}
+    added, known, unusable = 0, 0, []
+    for feed in feeds:
+        url, name = web_link(feed.url), shorten(feed.title or feed.url, 100)
+        if not url:
+            unusable.append(name)
+        elif _place(url) in addresses:
+            known += 1
+        else:
+            add_source(name, url, by=by, categories=[shorten(c, 60) for c in feed.categories[:MAX_TOPICS]])
+            addresses.add(_place(url))
+            added += 1
+    return Imported(added, known, unusable)
+
+
+def _place(url: str) -> str:
+    """The same over http and https, and with or without a final slash."""
+    return url.partition("://")[2].rstrip("/")
+
+
+@write()
+def switch_source(source: Source, active: bool, *, by: User) -> None:
+    require_staff(by)
+    Source.objects.filter(pk=source.pk).update(is_active=active)
+
+
+@write()
+def remove_source(source: Source, *, by: User) -> None:
+    """Its items stay, under its name."""
+    require_staff(by)
+    Source.objects.filter(pk=source.pk).delete()
+
+
+@write()
+def poll_soon(source: Source, *, by: User) -> None:
+    """Refused when nothing would come of it."""
+    require_staff(by)
+    if not settings.WUNDERLAND_NEWS:
+        raise Refusal("news_off", NEWS_IS_OFF, status=409)
+    Network.current().require_running()
+    if not Source.objects.filter(pk=source.pk, is_active=True).exists():
+        raise Refusal("source_inactive", "This source is switched off.", status=409)
     Source.objects.filter(pk=source.pk).update(next_poll_at=clock.now())
 
 

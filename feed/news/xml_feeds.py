@@ -54,7 +54,7 @@ def _check_outline(markup: bytes) -> None:
         raise not_a_feed()
     name = root[1].lower()
     if name == b"opml":
-        raise not_a_feed("it is an OPML list of feeds, so add each of them by its own address")
+        raise not_a_feed("it is an OPML list of feeds, so import it in admin, at /admin/feed/source/import/")
     if name == b"html":
         raise not_a_feed("it is a web page, so look on it for the address of its RSS or Atom feed")
     if LONG_ENTITY.search(markup):

@@ -33,6 +33,6 @@ def read_source(place: str) -> tuple[list[NewsItem], str]:
             return read_reply(fetch(place, headers=request_headers(place))), urlsplit(place).hostname or ""
         except FetchError as error:
             raise Refusal("source_error", str(error)) from error
-    path = Path(place).expanduser()
+    path = Path(place)
     with path.open("rb") as file:
         return parse_news(file.read(MAX_BYTES + 1)), path.stem

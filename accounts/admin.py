@@ -1,0 +1,39 @@
+"""Users are in `society.admin`, since deleting one reaches every app."""
+
+from django.contrib import admin
+
+from runtime.admin.bases import RecordAdmin
+from runtime.admin.fields import when
+from runtime.admin.operations import Operation
+
+from .models import ApiToken, CreditEntry
+from .tokens import revoke_token
+
+
+@admin.register(CreditEntry)
+class CreditEntryAdmin(RecordAdmin):
+    about = "A user's balance is the sum of these. To add credits, choose “Grant credits” under Users."
+    list_display = ["id", "user", "amount", "reason", "key", when("at", "when")]
+    list_select_related = ["user"]
+    list_filter = ["reason", "at"]
+    search_fields = ["user__username", "key"]
+
+
+@admin.register(ApiToken)
+class ApiTokenAdmin(RecordAdmin):
+    about = "Only hashes are stored. Users make their own tokens; so does “wunderland createtoken USERNAME”."
+    list_display = ["hint", "name", "user", when("created_at", "created"), "decide"]
+    list_select_related = ["user"]
+    list_filter = ["created_at"]
+    search_fields = ["user__username", "name", "hint"]
+    fields = readonly_fields = ["user", "name", "hint", "created_at"]
+    operations = [
+        Operation(
+            "revoke",
+            "Revoke",
+            lambda token, by: revoke_token(token.user, token.pk),
+            "Revoked {}.",
+            explanation="A program that uses a revoked token is refused at once. This cannot be undone.",
+            deletes=True,
+        )
+    ]

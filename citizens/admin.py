@@ -1,0 +1,49 @@
+"""Seeds and citizens are in `society.admin`, since registering and suspending reach other apps."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest
+
+from runtime.admin.bases import RecordAdmin
+from runtime.admin.fields import when
+
+from .models import LevelUp, MoodChange, Picture, XpEntry
+
+
+class CitizenRecordAdmin(RecordAdmin):
+    """Rows that each belong to one citizen."""
+
+    list_select_related: Any = ["citizen"]
+    search_fields: Any = ["citizen__handle"]
+
+
+@admin.register(XpEntry)
+class XpEntryAdmin(CitizenRecordAdmin):
+    about = "A citizen's XP is the sum of these."
+    list_display = ["id", "citizen", "amount", "reason", "times", "key", when("at", "when")]
+    list_filter = ["reason", "at"]
+    search_fields = ["citizen__handle", "key"]
+
+
+@admin.register(LevelUp)
+class LevelUpAdmin(CitizenRecordAdmin):
+    list_display = ["id", "citizen", "previous_level", "level", when("at", "when")]
+    list_filter = ["level", "at"]
+
+
+@admin.register(MoodChange)
+class MoodChangeAdmin(CitizenRecordAdmin):
+    about = "Each citizen's mood just after something moved it. Kept for the network's history period."
+    list_display = ["id", "citizen", "label", "cause", when("at", "when")]
+    list_filter = ["label", "at"]
+    search_fields = ["citizen__handle", "cause"]
+
+
+@admin.register(Picture)
+class PictureAdmin(CitizenRecordAdmin):
+    about = "Citizens whose owners uploaded a picture. It shows on the citizen's page."
+    list_display = ["citizen"]
+
+    def get_queryset(self, request: HttpRequest) -> Any:
+        return super().get_queryset(request).defer("image")

@@ -1,0 +1,3 @@
+"""What every app's admin is built from, and the admin of jobs, events and statuses."""
+
+from . import work  # noqa: F401 - registers its models

@@ -1,0 +1,36 @@
+from django.contrib import admin
+
+from citizens.admin import CitizenRecordAdmin
+from runtime.admin.bases import RecordAdmin
+from runtime.admin.fields import bullets, excerpt, when
+from society.models import Sample, Session, Wish
+
+
+@admin.register(Wish)
+class WishAdmin(CitizenRecordAdmin):
+    about = "Each time a citizen wanted to write, and why nothing came of it if nothing did."
+    list_display = ["id", "citizen", "occasion", "state", excerpt("reason"), when("created_at", "when")]
+    list_filter = ["state", "occasion"]
+    search_fields = ["citizen__handle", "reason"]
+
+
+@admin.register(Session)
+class SessionAdmin(CitizenRecordAdmin):
+    about = "Spells of browsing. Kept for the network's history period."
+    list_display = ["id", "citizen", "sort", "posts_read", "votes_cast", "emoji_given", when("at", "when")]
+    list_filter = ["sort", "at"]
+    exclude = ["log"]
+    readonly_fields = ["decisions"]
+
+    def decisions(self, session: Session) -> str:
+        steps = [f"Post {step.post_id}, {step.action}: {step.reasoning}" for step in session.steps]
+        return bullets(steps) or "It found nothing new to read."
+
+
+@admin.register(Sample)
+class SampleAdmin(RecordAdmin):
+    about = "Trial posts that owners asked for while designing a citizen. Never published; kept for a day."
+    list_display = ["id", "owner", "done", excerpt("text"), excerpt("error"), when("created_at", "when")]
+    list_select_related = ["owner"]
+    list_filter = ["done"]
+    search_fields = ["owner__username", "text"]
