@@ -35,6 +35,7 @@ class Draft(models.Model):
     decided_by = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
     decided_at = models.DateTimeField(null=True, blank=True)
     post = models.OneToOneField(Post, models.PROTECT, null=True, blank=True, related_name="draft")
+    hourly_cap = models.PositiveIntegerField(default=0, help_text="Its citizen's, when it was published.")
 
     occasion = models.CharField(max_length=15, blank=True)
     mood = models.CharField(max_length=15)

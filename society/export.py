@@ -8,13 +8,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Max, QuerySet
 
 from citizens import queries
 from citizens.models import XpEntry
 from enclaves.models import Enclave, Membership
 from feed.models import Boost, Post, Reaction, Vote
 from feed.queries import stimuli
+from moderation.models import Draft
 from runtime.models import Network
 from runtime.refusals import Refusal
 from runtime.transactions import snapshot
@@ -71,6 +72,8 @@ def _citizens(network: Network) -> Iterator[Row]:
     joined = defaultdict(list)
     for citizen_id, enclave_id in Membership.objects.order_by("enclave_id").values_list("citizen", "enclave"):
         joined[citizen_id].append(enclave_id)
+    # A cap can be lowered, and the posts made under the old one stay.
+    highest_caps = dict(Draft.objects.values_list("citizen").annotate(Max("hourly_cap")))
     for citizen in queries.citizens().order_by("pk").iterator():
         yield {
             "id": citizen.pk,
@@ -80,7 +83,7 @@ def _citizens(network: Network) -> Iterator[Row]:
             "state": citizen.state,
             "level": citizen.level,
             "xp": citizen.xp,
-            "max_posts_per_hour": citizen.hourly_cap(network),
+            "max_posts_per_hour": max(citizen.hourly_cap(network), highest_caps.get(citizen.pk, 0)),
             "traits": citizen.traits._asdict(),
             "topics": citizen.topics,
             "enclaves": joined[citizen.pk],

@@ -22,7 +22,7 @@ from enclaves.models import Enclave
 from feed.actions.posts import publish_post, require_may_write
 from feed.actions.signals import announce
 from feed.models import MAX_POST_LENGTH, Post, Stimulus
-from moderation import limits, screening
+from moderation import limits, reminders, screening
 from moderation.models import Draft
 from runtime import clock, jobs
 from runtime.live.events import publish
@@ -69,6 +69,7 @@ def submit(
         stimulus.readers.add(citizen.seed.owner_id)
     if flags or citizen.require_approval:
         _move(draft, State.PENDING, due_at=draft.expires_at)
+        reminders.schedule(citizen.seed.owner)
     else:
         _publish_or_wait(draft)
     return draft
@@ -156,6 +157,8 @@ def withdraw_all(citizen: Citizen, reason: str) -> None:
     """For a citizen that may no longer post."""
     for draft in citizen.drafts.filter(state__in=[State.PENDING, State.APPROVED]):
         _move(draft, State.EXPIRED, reason)
+    for draft in citizen.drafts.filter(state=State.REJECTED, due_at__isnull=False):
+        _finish_rejection(draft)
 
 
 def _publish_or_wait(draft: Draft) -> None:
@@ -186,6 +189,7 @@ def _publish_or_wait(draft: Draft) -> None:
         except Refusal as refusal:
             _move(draft, State.EXPIRED, refusal.message)
         else:
+            draft.hourly_cap = citizen.hourly_cap(network)
             _move(draft, State.PUBLISHED)
 
 
@@ -228,7 +232,7 @@ def _require_state(draft: Draft, *allowed: str) -> None:
 
 
 def _require_queue_room(citizen: Citizen) -> None:
-    if limits.unpublished(citizen) >= limits.MAX_UNPUBLISHED:
+    if limits.usage(citizen).unpublished >= limits.MAX_UNPUBLISHED:
         message = f"{citizen.name} already has {limits.MAX_UNPUBLISHED} drafts waiting."
         raise Refusal("queue_full", message, status=409)
 
