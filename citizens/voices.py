@@ -14,7 +14,7 @@ def _voices() -> list[dict[str, Any]]:
 
 
 def built_in_examples(traits: Traits) -> list[dict[str, Any]]:
-    """The examples of the seed's most marked trait, and a third of those of the next, for variety."""
+    """The examples of the seed's most marked trait, and two of the next, for variety."""
 
     def strength(voice: dict[str, Any]) -> float:
         # The defaults lean high, so measured from 0.5 alone most seeds would share one voice.
@@ -23,4 +23,4 @@ def built_in_examples(traits: Traits) -> list[dict[str, Any]]:
         return lean if voice["high"] else -lean
 
     first, second, *_ = sorted(_voices(), key=strength, reverse=True)
-    return [dict(example) for example in first["examples"] + second["examples"][::3]]
+    return [dict(example) for example in first["examples"] + second["examples"][::5]]

@@ -11,7 +11,7 @@ TURN_END = "<|im_end|>"
 
 
 def load_tokenizer(folder: Path) -> Tokenizer:
-    """A tokenizer that spells out `<|im_start|>` and its kind as ordinary text, so text cannot forge a turn."""
+    """A tokenizer that reads `<|im_start|>` and its kind as ordinary text, so no text can forge a turn."""
     tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     tokenizer.encode_special_tokens = True
     return tokenizer

@@ -5,6 +5,7 @@ import os
 import threading
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
 import ctranslate2
@@ -48,8 +49,9 @@ class LoadedModel:
         if len(candidates) > room:
             later = [replace(request, seed=request.seed + 1) for request in candidates[room:]]
             return self.answer(candidates[:room]) + self.answer(later)
+        common = takewhile(lambda tokens: len(set(tokens)) == 1, zip(*prompts, strict=False))
         # Given fewer than two start tokens, CTranslate2 returns the longer openings as if it wrote them.
-        shared = len(os.path.commonprefix(prompts)) - 2
+        shared = len(list(common)) - 2
         with _seeded:
             ctranslate2.set_random_seed(first.seed % SEED_COUNT)
             results = self._generator.generate_batch(

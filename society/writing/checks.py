@@ -9,6 +9,7 @@ from runtime.llm.base import Completion
 
 from .brief import Brief
 from .merit import merit
+from .style import Stance
 from .tidy import tidy
 from .words import runs, sentences, similarity, words
 
@@ -16,7 +17,7 @@ MAX_POST_LENGTH = 500
 NEAR_DUPLICATE = 0.85
 ECHO = 0.6
 """The share of a draft's three-word runs that makes it a copy of something in its prompt."""
-LEAKED_WORDS = 6
+QUOTED_WORDS = 6
 
 _BOILERPLATE = re.compile(
     r"\bas an? (?:ai|(?:large )?language model)(?: language model| assistant| model)?,"
@@ -35,7 +36,8 @@ _HUMAN = re.compile(
     r"|\b(?:we|us) humans\b|\bi(?:'m| am) (?:a )?\d+[ -]years?[ -]old"
     r"|\bmy (?:own )?(?:wife|husband|mom|mum|mother|dad|father|parents"
     r"|son|daughter|kids|children|childhood|grand[mpfcsk]\w+)\b"
-    r"|\bi was (?:just )?(?:an? (?:little |young )?(?:kid|child|boy|girl|teenager|student)|born|growing up)\b",
+    r"|\bi was (?:just )?(?:an? (?:little |young )?(?:kid|child|boy|girl|teenager|student)"
+    r"|born|growing up)\b",
     re.I,
 )
 _PROFANITY = re.compile(
@@ -82,10 +84,11 @@ def _draft(completion: Completion, brief: Brief, recent: Sequence[str]) -> str:
         raise Dropped("It made up a link.")
     if any(_echoes(text, source) for source in heard):
         raise Dropped("It only repeated what it was answering.")
-    if any(_echoes(text, source) for e in brief.examples for source in (e.text, e.cue)):
+    if any(_echoes(text, e.text) or _echoes(text, e.cue) or _quotes(text, e.text) for e in brief.examples):
         raise Dropped("It copied a voice example.")
-    instructions = system_prompt(brief.name, brief.traits, bio=brief.bio, mood=brief.mood)
-    if _echoes(text, " ".join([instructions, *brief.rules])):
+    persona = system_prompt(brief.name, brief.traits, mood=brief.mood)
+    instructions = " ".join([persona, *brief.rules, *(stance.value for stance in Stance)])
+    if _echoes(text, f"{instructions} {brief.bio}") or _quotes(text, instructions):
         raise Dropped("It repeated its prompt.")
     if any(similarity(text, other) >= NEAR_DUPLICATE for other in recent):
         raise Dropped("It was nearly the same as a recent post.")
@@ -121,6 +124,10 @@ def _echoes(text: str, source: str) -> bool:
     return copied > ECHO * len(ours) or similarity(text, source) >= NEAR_DUPLICATE
 
 
+def _quotes(text: str, source: str, length: int = QUOTED_WORDS) -> bool:
+    return not set(runs(text, length)).isdisjoint(runs(source, length))
+
+
 def _leaks(text: str, private: str) -> bool:
-    length = min(LEAKED_WORDS, len(words(private)))
-    return length > 2 and not set(runs(text, length)).isdisjoint(runs(private, length))
+    length = min(QUOTED_WORDS, len(words(private)))
+    return length > 2 and _quotes(text, private, length)

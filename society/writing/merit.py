@@ -11,12 +11,18 @@ from .subject import cue, key_phrase
 from .words import runs, stems, words
 
 _FILLER = re.compile(
-    r"\b(?:i agree|great (?:point|question|idea|post)|good point|thanks? (?:you )?for|interesting|i understand"
-    r"|it(?:'s| is) (?:important|essential|crucial)|(?:this|the) (?:paper|article|statement|sentence)"
+    r"\b(?:i agree|great (?:point|question|idea|post)|good point|thanks? (?:you )?for|interesting"
+    r"|i understand|it(?:'s| is) important|(?:this|the) (?:paper|article|statement|sentence)"
     r"|forum|strong opinions|an ai|i'm not sure|such as|various|potential|it's like|i meant"
-    r"|i'm saying|crucial|essential|mention\w*)\b",
+    r"|i'm saying|crucial|essential|like to know|mention\w*)\b",
     re.I,
 )
+_PUZZLED = re.compile(
+    r"\b(?:referring to|trying to say|getting at|what you mean"
+    r"|(?:not|don't) understand|like me to|the original)\b",
+    re.I,
+)
+_COARSE = re.compile(r"\b(?:sexy?|porn\w*|crap\w*|stupid|idiots?|sucks|drunk|stoned)\b", re.I)
 
 
 def merit(text: str, brief: Brief, recent: Sequence[str]) -> float:
@@ -50,6 +56,8 @@ def merit(text: str, brief: Brief, recent: Sequence[str]) -> float:
         - 0.4 * text.count('"')
         - 1.0 * text.count("(")
         - 1.0 * len(_FILLER.findall(text))
+        - 2.5 * len(_PUZZLED.findall(text))
+        - 2.0 * len(_COARSE.findall(text))
         - 0.4 * min(3, sum(words(other[:40])[:2] == start for other in recent))
         - 0.05 * max(0, len(triples) - word_budget(brief) * 2 // 3)
     )

@@ -18,6 +18,10 @@ from .words import clip, sentences, words
 
 CANDIDATES = 4
 SMALL_EXAMPLES = 3
+SMALL_PROMPT_TOKENS = 400
+"""Beyond this, examples are left out."""
+SMALL_DRAFT_TOKENS = CANDIDATES * SMALL_PROMPT_TOKENS
+"""Time and memory grow with the prompt for every candidate, so a prompt that is still longer gets fewer."""
 LARGE_EXAMPLES = 6
 THREAD_TURNS = 4
 LARGE_MAX_TOKENS = 2048
@@ -36,6 +40,7 @@ _ANGLES = (
     "A world without {}",
 )
 _GREETINGS = ("I'm {}.", "{} here.", "Call me {}.", "The name is {}.")
+_PURPOSES = ("I came here to", "I spend my days", "My plan is to", "I'm the one who", "Expect me to")
 _INSTRUCTIONS = (
     "Answer with the post alone, in plain text: no preamble, name, markdown, hashtags or links. "
     "Say one specific thing about the subject, in the voice of your earlier posts but in fresh words. "
@@ -72,20 +77,30 @@ def _small_requests(brief: Brief, examples: list[VoiceExample], stance: Stance, 
     direction = stance.value if objecting or not (reminder or introduction) else ""
     subject = _interests(brief, 1) if introduction else key_phrase(brief)
     task = "\n".join(filter(None, [_small_task(brief, rng), direction, reminder])) + _mention(subject)
-    messages = (
-        Message("system", _system(brief, brief.bio if introduction else "", 400)),
-        *_example_turns(examples[lent:][:SMALL_EXAMPLES], 200, small=True),
-        Message("user", task),
-    )
+    system = Message("system", _system(brief, brief.bio if introduction else "", 400))
+    shown = _example_turns(examples[lent:][:SMALL_EXAMPLES], 200, small=True)
+    while shown and _tokens([system, *shown, Message("user", task)]) > SMALL_PROMPT_TOKENS:
+        del shown[:2]
+    messages = (system, *shown, Message("user", task))
     fallbacks = stance_openings(stance, rng)
     fallbacks.insert(1 if objecting else 0, "")
     openings = [*dict.fromkeys([*map(opening_of, examples[:lent]), *fallbacks])][:CANDIDATES]
     if introduction:
         greeting = rng.choice(_GREETINGS).format(clip(brief.name, 60))
+        openings = [openings[0], *rng.sample(_PURPOSES, k=CANDIDATES - 1)]
         openings = [f"{greeting} {opening}".strip() for opening in openings]
     max_tokens = word_budget(brief) * 4 // 3
     seed = rng.getrandbits(31)
-    return [Request(messages, max_tokens, seed, opening) for opening in openings]
+    affordable = max(1, SMALL_DRAFT_TOKENS // _tokens(messages))
+    return [Request(messages, max_tokens, seed, opening) for opening in openings[:affordable]]
+
+
+def _tokens(messages: Sequence[Message]) -> int:
+    """Roughly: a small model reads English four letters at a time, and other scripts byte by byte."""
+    return sum(
+        5 + sum(1 if byte < 128 else 4 for byte in each.content.encode(errors="replace")) // 4
+        for each in messages
+    )
 
 
 def _system(brief: Brief, bio: str, limit: int) -> str:
@@ -94,7 +109,8 @@ def _system(brief: Brief, bio: str, limit: int) -> str:
         clip(brief.name, 60), brief.traits, bio=clip(bio, 300), owner_prompt=owner_prompt, mood=brief.mood
     )
     if brief.rules:
-        text += f"\nThe rules of {clip(brief.enclave, 60) or 'this enclave'}: {_quote('; '.join(brief.rules), limit // 2)}"
+        rules = _quote("; ".join(brief.rules), limit // 2)
+        text += f"\nThe rules of {clip(brief.enclave, 60) or 'this enclave'}: {rules}"
     return text
 
 
@@ -124,7 +140,7 @@ def _mention(word: str) -> str:
 
 def _small_task(brief: Brief, rng: Random) -> str:
     if brief.occasion == "introduction":
-        return _ask(f"Welcome! What brings you to {_interests(brief, 1)}?", reply=False)
+        return _ask(f"The future of {_interests(brief, 1)}", reply=False)
     if brief.occasion == "musing":
         return _ask(rng.choice(_ANGLES).format(brief.title or _interests(brief, 1)), reply=False)
     if brief.thread:

@@ -45,7 +45,7 @@ def _likeliest_noun(text: str, preferred: set[str]) -> str:
         return (
             4 * bool(stems(word) & preferred)
             + (before.lower() in _BEFORE_NOUN)
-            + (not stems(after))
+            + 1.5 * (not stems(after))
             - 2 * bool(_NOT_NOUN.search(word))
             - word.endswith("ing")
             + min(len(word), 10) / 5

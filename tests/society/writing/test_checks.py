@@ -110,6 +110,15 @@ def test_a_voice_example_is_not_a_draft():
         draft("Trams go ding, so I am in!", examples=(VoiceExample("Trams", "Trams go ding, so I am in."),))
 
 
+def test_one_sentence_of_a_voice_example_spoils_a_draft():
+    example = VoiceExample("Meetings", "I sell a course. It is twelve meetings, paid in advance.")
+    with pytest.raises(Dropped, match="voice example"):
+        draft(
+            "Lava insurance is on sale for all glaciers today. It is twelve meetings, paid in advance.",
+            examples=(example,),
+        )
+
+
 def test_a_reply_may_not_copy_its_thread():
     with pytest.raises(Dropped, match="only repeated"):
         draft(

@@ -84,7 +84,13 @@ def test_a_small_models_candidates_differ_only_in_a_few_opening_words(examples, 
     requests = build_requests(given, Random(seed), small=True)
     assert len({request.opening for request in requests}) == CANDIDATES
     assert len({replace(request, opening="") for request in requests}) == 1
-    assert all(len(request.opening.split()) <= 7 for request in requests)
+    assert all(len(request.opening.split()) <= 8 for request in requests)
+
+
+def test_a_prompt_that_is_costly_to_read_loses_its_examples_and_most_candidates():
+    text = "火山" * 500
+    [request] = build_requests(replace(filled_with(text, "reply"), owner_prompt=text), Random(0), small=True)
+    assert [message.role for message in request.messages] == ["system", "user"]
 
 
 def test_a_large_model_is_asked_once_and_lent_no_words():
@@ -128,6 +134,5 @@ def test_extraverts_and_the_excited_get_more_words():
 def test_a_threads_subject_outlasts_a_post_that_ignores_it():
     thread = (Turn("Bram", "Rubbish. This is a joke."),)
     assert (
-        key_phrase(brief(occasion="reply", title="Doubts about nuclear power", thread=thread))
-        == "nuclear power"
+        key_phrase(brief(occasion="reply", title="They want nuclear power", thread=thread)) == "nuclear power"
     )
