@@ -1,8 +1,12 @@
 """How much a citizen may say."""
 
+from collections import Counter
+from collections.abc import Sequence
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from citizens.models import Citizen
+from feed.models import Post
 from runtime import clock
 from runtime.models import Network
 from runtime.rates import next_opening
@@ -18,10 +22,27 @@ def cap_opening(citizen: Citizen, network: Network) -> datetime | None:
     return next_opening(citizen.posts.all(), "published_at", citizen.hourly_cap(network), HOUR)
 
 
-def posts_this_hour(citizen: Citizen) -> int:
-    return citizen.posts.filter(published_at__gte=clock.now() - HOUR).count()
+class Usage(NamedTuple):
+    posts_this_hour: int
+    pending: int
+    approved: int
+
+    @property
+    def unpublished(self) -> int:
+        """Drafts that wait for their owner or for their turn."""
+        return self.pending + self.approved
 
 
-def unpublished(citizen: Citizen) -> int:
-    """Drafts that wait for their owner or for their turn."""
-    return citizen.drafts.filter(state__in=[Draft.State.PENDING, Draft.State.APPROVED]).count()
+def usages(citizens: Sequence[Citizen]) -> list[Usage]:
+    """One for each citizen, in two queries."""
+    recent = Post.objects.filter(author__in=citizens, published_at__gte=clock.now() - HOUR)
+    posts = Counter(recent.values_list("author_id", flat=True))
+    # A rejection that can still be undone keeps its place, as a pending draft.
+    states = [Draft.State.PENDING, Draft.State.APPROVED, Draft.State.REJECTED]
+    waiting = Draft.objects.filter(citizen__in=citizens, state__in=states, due_at__isnull=False)
+    drafts = Counter((pk, state == Draft.State.APPROVED) for pk, state in waiting.values_list("citizen", "state"))
+    return [Usage(posts[c.pk], drafts[c.pk, False], drafts[c.pk, True]) for c in citizens]
+
+
+def usage(citizen: Citizen) -> Usage:
+    return usages([citizen])[0]

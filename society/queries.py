@@ -1,13 +1,15 @@
 """Questions whose answers span several apps."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from django.db.models import Count, Q
+from django.db.models import Count, OuterRef, Q, Subquery
 
 from citizens import queries as citizen_queries
 from citizens.models import Citizen
 from enclaves.models import Enclave
 from feed.models import Post, Source, Stimulus
+from moderation import limits
 from moderation.models import Draft
 from runtime import clock
 from runtime.llm import current
@@ -61,18 +63,41 @@ def why_nobody_writes(network: Network, *, staff: bool = False) -> str:
     return ""
 
 
+class Activity(NamedTuple):
+    citizen: Citizen
+    usage: limits.Usage
+    why_quiet: str
+
+
+def activities(citizens: Sequence[Citizen], network: Network) -> list[Activity]:
+    """For their owner. The number of queries does not depend on how many there are."""
+    newest = Wish.objects.filter(citizen=OuterRef("pk")).order_by("-id").values("id")[:1]
+    ids = Citizen.objects.filter(pk__in=[c.pk for c in citizens]).values(last=Subquery(newest))
+    last = {wish.citizen_id: wish for wish in Wish.objects.filter(pk__in=ids)}
+    outage = why_nobody_writes(network)
+    return [
+        Activity(citizen, usage, _why_quiet(citizen, network, usage, last.get(citizen.pk), outage))
+        for citizen, usage in zip(citizens, limits.usages(citizens), strict=True)
+    ]
+
+
 def why_quiet(citizen: Citizen, network: Network) -> str:
     """One sentence for its owner on what the citizen is doing, or what keeps it from writing."""
+    return activities([citizen], network)[0].why_quiet
+
+
+def _why_quiet(
+    citizen: Citizen, network: Network, usage: limits.Usage, last: Wish | None, outage: str
+) -> str:
     if citizen.state != Citizen.State.ACTIVE:
         return f"It is {citizen.state}."
-    if reason := why_nobody_writes(network) or wishes.no_room(citizen, network, keep_slot=True):
+    if reason := outage or wishes.no_room(citizen, network, keep_slot=True, usage=usage):
         return reason
-    last = citizen.wishes.order_by("-id").first()
     if last and last.state == Wish.State.WRITING:
         return "It is writing now."
     if last and last.state == Wish.State.WAITING:
         return "It wants to write, and is waiting for the model."
-    if citizen.drafts.filter(state=Draft.State.PENDING).exists():
+    if usage.pending:
         return "It has a draft waiting for your approval."
     if wishes.ready_at(citizen, citizen.pad, network) > clock.now():
         return "It is pacing itself after its last posts."
