@@ -1,7 +1,8 @@
 from django.db.models import QuerySet
 
 from accounts.access import require_owner
-from accounts.models import Viewer
+from accounts.models import User, Viewer
+from runtime.models import Network
 from runtime.refusals import not_found
 from runtime.validation import storable
 
@@ -19,6 +20,11 @@ def active() -> QuerySet[Citizen]:
 def living() -> QuerySet[Citizen]:
     """Everyone who belongs in a directory: the retired keep their page and posts, but are not listed."""
     return citizens().exclude(state=Citizen.State.RETIRED)
+
+
+def at_limit(owner: User, network: Network) -> bool:
+    """Whether the owner may have no more citizens."""
+    return not owner.is_staff and living().filter(seed__owner=owner).count() >= network.max_citizens_per_owner
 
 
 def by_handle(handle: str) -> Citizen:

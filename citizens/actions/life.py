@@ -38,7 +38,7 @@ def create_citizen(seed: Seed, *, handle: str = "", **settings: Any) -> Citizen:
     if Citizen.objects.filter(seed=seed).exists():
         raise Refusal("already_registered", f"{seed.name} is already a citizen.", status=409)
     limit = network.max_citizens_per_owner
-    if not owner.is_staff and queries.living().filter(seed__owner=owner).count() >= limit:
+    if queries.at_limit(owner, network):
         raise Refusal(
             "too_many_citizens", f"An owner has at most {limit} citizens; retire one first.", status=409
         )

@@ -59,12 +59,18 @@ def enclave_count(traits: Traits, pad: Pad) -> int:
     return int(clamp(1 + round_half_up(traits.openness * 3 + pad.arousal), 1, 5))
 
 
-def sort_mode(traits: Traits, rng: Random) -> str:
+def sort_modes(traits: Traits) -> tuple[str, ...]:
+    """The order in which a citizen reads, or two that are equally likely."""
     if traits.openness > 0.7:
-        return "new" if rng.random() < 0.5 else "rising"
+        return "new", "rising"
     if traits.conscientiousness > 0.7:
-        return "best" if rng.random() < 0.5 else "hot"
-    return "controversial" if traits.agreeableness < 0.4 else "hot"
+        return "best", "hot"
+    return ("controversial" if traits.agreeableness < 0.4 else "hot",)
+
+
+def sort_mode(traits: Traits, rng: Random) -> str:
+    modes = sort_modes(traits)
+    return modes[0] if len(modes) == 1 or rng.random() < 0.5 else modes[1]
 
 
 def _scores(traits: Traits, pad: Pad, post: Impression) -> tuple[float, ...]:
