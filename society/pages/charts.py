@@ -32,7 +32,8 @@ def radar(traits: Traits) -> SafeString:
     """Six labelled axes, from 0 at the centre to 1 at the rim. It takes the width of its container."""
     figures = [(label, f"{value:.2f}") for label, value in zip(TRAIT_LABELS, traits, strict=True)]
     return format_html(
-        '<svg class="chart radar" viewBox="-176 -106 352 210" role="img" aria-label="Traits, from 0 to 1: {}">'
+        '<svg class="chart radar" viewBox="-176 -106 352 210" role="img" '
+        'aria-label="Traits, from 0 to 1: {}">'
         '<g class="grid">{}{}</g><polygon class="shape" points="{}"/>{}{}</svg>',
         ", ".join(f"{label} {value}" for label, value in figures),
         format_html_join("", '<polygon points="{}"/>', ((_outline([ring / 4] * 6),) for ring in range(1, 5))),
@@ -41,7 +42,8 @@ def radar(traits: Traits) -> SafeString:
         format_html_join("", '<circle class="corner" cx="{}" cy="{}" r="2.5"/>', _corners(traits)),
         format_html_join(
             "",
-            '<text x="{0}" y="{1}" text-anchor="{2}">{3}<tspan class="figure" x="{0}" dy="13">{4}</tspan></text>',
+            '<text x="{0}" y="{1}" text-anchor="{2}">{3}'
+            '<tspan class="figure" x="{0}" dy="13">{4}</tspan></text>',
             (place + figure for place, figure in zip(_LABEL_PLACES, figures, strict=True)),
         ),
     )

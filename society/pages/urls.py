@@ -1,7 +1,20 @@
 from django.urls import path
 from django.views.generic import RedirectView
 
-from . import atom, enclaves, frame, mood_map, threads, world
+from . import (
+    about,
+    atom,
+    citizens,
+    directory,
+    enclaves,
+    frame,
+    moderation_log,
+    mood_map,
+    signals,
+    stimuli,
+    threads,
+    world,
+)
 
 urlpatterns = [
     path("", RedirectView.as_view(url="/world")),
@@ -18,6 +31,16 @@ urlpatterns = [
     path("enclaves/<str:name>/members", enclaves.members),
     path("enclaves/<str:name>/proposals", enclaves.proposal_list),
     path("citizens/<str:handle>.atom", atom.citizen),
+    path("citizens", directory.directory),
+    path("citizens/<slug:handle>", citizens.profile),
+    path("citizens/<slug:handle>/moods", citizens.moods),
+    path("citizens/<slug:handle>/standing", citizens.standing),
+    path("signals", signals.own),
+    path("signals/new", signals.compose),
+    path("stimuli", stimuli.listing),
+    path("stimuli/<int:stimulus_id>", stimuli.detail),
+    path("moderation", moderation_log.log),
+    path("about", about.about),
     path("healthz", frame.healthz),
     path("frame/badge", frame.badge),
     path("frame/banner", frame.banner),
