@@ -6,7 +6,7 @@ from runtime.admin.bases import RecordAdmin
 from runtime.admin.fields import when
 from runtime.admin.operations import Operation
 
-from .models import ApiToken, CreditEntry
+from .models import ApiToken, Attempt, CreditEntry
 from .tokens import revoke_token
 
 
@@ -37,3 +37,11 @@ class ApiTokenAdmin(RecordAdmin):
             deletes=True,
         )
     ]
+
+
+@admin.register(Attempt)
+class AttemptAdmin(RecordAdmin):
+    about = "What visitors did that is limited by the hour, such as signing up. Only hashes are stored."
+    list_display = ["id", "digest", when("at", "when")]
+    list_filter = ["at"]
+    search_fields = ["digest"]

@@ -107,8 +107,8 @@ def import_sources(feeds: Iterable[ListedFeed], *, by: User) -> Imported:
 
 
 def _place(url: str) -> str:
-    """The same over http and https, and with or without a final slash."""
-    return url.partition("://")[2].rstrip("/")
+    """The same over http and https."""
+    return url.partition("://")[2]
 
 
 @write()

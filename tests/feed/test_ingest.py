@@ -40,7 +40,8 @@ def test_every_sample_gives_its_expected_result_and_is_new_only_once(world, samp
             before, result = Stimulus.objects.count(), ingest(folder / name)
             assert result["items"] == len(result["titles"]) == facts["item_count"]
             assert result["titles"][0] == (facts["first_title"] or "")
-            assert result["new"] == Stimulus.objects.count() - before == facts["item_count"]
+            blank = name == "rss2_undeclared_encoding.xml"  # one of its items has no text at all
+            assert result["new"] == Stimulus.objects.count() - before == facts["item_count"] - blank
             assert ingest(folder / name) == {**result, "new": 0}
 
 

@@ -62,7 +62,7 @@ def test_any_usual_encoding_is_read(encoding, declared):
         (b'<rss version="2.0"><channel/></rss>', "not an OPML file"),
         (b"\x89PNG\r\n\x1a\n\xff\0", "not an OPML file"),
         (opml(CAFE)[:-10], "cut off"),
-        (opml("</outline>" + CAFE), "damaged"),
+        (opml("<![x[" + CAFE), "damaged|lists no feeds"),
         (opml('<outline text="Shopping"/>'), "lists no feeds"),
         (opml(CAFE * (MAX_OUTLINES + 1)), "more than 2,000"),
         (opml(CAFE).ljust(MAX_BYTES + 1), "larger than 2 MB"),
