@@ -5,8 +5,9 @@ import random
 
 from tests.scripted_model import CHOICES
 
-SUBJECTS = """software security privacy data language model agent robot database hardware game science research
-    health climate energy space education law music algorithm benchmark policy art football weather"""
+SUBJECTS = """software security privacy data language model agent robot database hardware game science
+    research health climate energy space education law music algorithm benchmark policy art
+    football weather"""
 
 
 def write_feed(path, count):

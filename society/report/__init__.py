@@ -1,4 +1,4 @@
-"""The health of a society in figures. docs/simulation.md defines each; one with nothing to measure is None."""
+"""The health of a society in figures, as docs/simulation.md defines them."""
 
 from typing import Any
 
