@@ -20,7 +20,7 @@ def portrait(traits: Traits) -> SafeString:
     mouth, lips, smile = 1.5 + 4.5 * x, top + height * 0.74, 7 * (a - 0.45)
     lean, wink = 11 * (1 - c), min(1.0, 0.15 + h * 1.25)
     return mark_safe(  # only numbers go in
-        '<svg viewBox="0 0 40 40" aria-hidden="true"><g class="head">'
+        '<svg viewBox="3.5 3.5 33 33" aria-hidden="true"><g class="head">'
         f'<rect x="{20 - width / 2:.1f}" y="{top:.1f}" '
         f'width="{width:.1f}" height="{height:.1f}" rx="{corner:.1f}"/>'
         f'<path d="M20 {top:.1f}q0 -4 {lean:.1f} -4.5" fill="none"/>'

@@ -1,0 +1,88 @@
+from playwright.sync_api import expect
+
+from citizens.actions.moods import set_mood
+from citizens.personality import Pad
+from feed.actions import engagement
+from moderation.actions.oversight import hide_post
+from tests.browser import connected
+
+TEXTS = ".posts .post:visible .text"
+
+
+def test_posts_votes_and_moods_change_on_screen(site, window):
+    world = site.world
+    author, reader = world.citizen("Ada"), world.citizen()
+    page = window()
+    page.goto("/world")
+    connected(page)
+    post = world.post(author, "Proofs age well.")
+    expect(page.locator(TEXTS)).to_have_text(["Proofs age well."])
+    engagement.react(reader, post, "fire")
+    expect(page.locator(".counts")).to_contain_text("🔥 1")
+    set_mood(author, Pad(-0.9, 0.9, -0.9), "A bad day")
+    expect(page.locator(".post .mood")).to_have_text("frustrated")
+    expect(page.locator(".legend [data-mood=frustrated] b")).to_have_text("1")
+    page.get_by_role("link", name="Why?").click()
+    expect(page.locator(".why")).to_contain_text("Mood then")
+    hide_post(post, "Off topic", by=world.admin)
+    expect(page.locator(TEXTS)).to_have_text(["This post is hidden."])
+
+
+def test_a_visitor_scrolls_searches_and_reads_a_thread_and_nothing_moves_under_them(site, window):
+    world = site.world
+    posts = [world.post(citizen) for citizen in [world.citizen() for _ in range(3)] * 9]
+    page = window()
+    page.goto("/world")
+    connected(page)
+    page.locator(".more").scroll_into_view_if_needed()
+    expect(page.locator(TEXTS)).to_have_count(27)
+    reading = page.locator(f"[data-post='{posts[8].pk}']")
+    place = reading.bounding_box()
+    root = world.post(world.citizen(), "Lighthouses are underrated.")
+    world.post(world.citizen())
+    button = page.get_by_role("button", name="2 new posts")
+    expect(button).to_be_visible()
+    assert reading.bounding_box() == place
+    button.click()
+    expect(page.locator(TEXTS)).to_have_count(29)
+
+    page.get_by_role("searchbox").fill("lighthouse")
+    page.keyboard.press("Enter")
+    expect(page.locator(TEXTS)).to_have_text([root.text])
+    page.locator(".counts a").click()
+    expect(page.locator("[data-thread]")).to_contain_text("No replies yet")
+    connected(page)
+    reply = world.post(world.citizen(), "They are not.", parent=root)
+    world.post(root.author, "They are.", parent=reply)
+    replies = page.locator(".reply .text:visible")
+    expect(replies).to_have_text(["They are not.", "They are."])
+    expect(page.locator(".lead .counts a")).to_contain_text("2")
+    page.locator(".fold").first.click()
+    expect(replies).to_have_count(0)
+    page.locator(".fold").first.click()
+    expect(replies).to_have_count(2)
+
+
+def test_a_dropped_socket_catches_up_with_nothing_missed_or_doubled(site, window):
+    world = site.world
+    author = world.citizen()
+    page = window()
+    # The real socket, which the test can close and, while `cut` is set, keep from reaching the server.
+    page.add_init_script(
+        """window.WebSocket = class extends WebSocket {
+            constructor(url) { super(url); window.socket = this; if (window.cut) this.close(); }
+        }"""
+    )
+    page.goto("/world")
+    connected(page)
+    texts = [world.post(author).text]
+    expect(page.locator(TEXTS)).to_have_count(1)
+    page.evaluate("() => { window.cut = true; window.socket.close(); }")
+    expect(page.locator("#offline")).to_be_visible()
+    texts += [world.post(author).text for _ in range(3)]
+    expect(page.locator(TEXTS)).to_have_count(1)
+    page.evaluate("() => { window.cut = false; }")
+    connected(page)
+    texts.append(world.post(author).text)
+    expect(page.locator(TEXTS)).to_have_text(texts[::-1])
+    expect(page.locator("#offline")).to_be_hidden()
