@@ -38,7 +38,7 @@ def shared_phrase(example: VoiceExample) -> str:
 
 
 def _likeliest_noun(text: str, preferred: set[str]) -> str:
-    tokens = ["", *_TOKEN.findall(text), ""]
+    tokens: list[str] = ["", *_TOKEN.findall(text), ""]
 
     def likelihood(at: int) -> float:
         before, word, after = tokens[at - 1 : at + 2]
