@@ -4,12 +4,22 @@ import re
 
 from django.db.models import QuerySet
 
+from runtime.refusals import not_found
+from runtime.validation import storable
+
 from .models import User
 
 
 def named(username: str) -> QuerySet[User]:
     """Whatever the case. On SQLite, `iexact` would fold ASCII letters only."""
     return User.objects.filter(username__iregex=f"^{re.escape(username)}$")
+
+
+def by_username(username: str) -> User:
+    user = User.objects.filter(username=storable(username), is_active=True).first()
+    if user is None:
+        raise not_found("user")
+    return user
 
 
 def no_admin_has_signed_in() -> bool:

@@ -9,7 +9,7 @@ from runtime.refusals import not_found
 from runtime.validation import storable
 
 from .defaults import FALLBACK
-from .models import Enclave
+from .models import Enclave, Proposal
 
 
 def enclaves() -> QuerySet[Enclave]:
@@ -43,3 +43,15 @@ def homes_for(topics: Iterable[str]) -> list[Enclave]:
     reader, everywhere = interests(topics), list(Enclave.objects.all())
     near = [e for e in everywhere if matches(reader, keywords(e.name, e.description, *e.tags))]
     return near[:2] or [e for e in everywhere if e.name == FALLBACK] or everywhere[:1]
+
+
+def counted(chosen: Iterable[Enclave]) -> QuerySet[Enclave]:
+    """The same enclaves, each with its `member_count`."""
+    return enclaves().filter(pk__in=[enclave.pk for enclave in chosen])
+
+
+def proposal_by_id(proposal_id: int) -> Proposal:
+    proposal = Proposal.objects.select_related("enclave").filter(pk=proposal_id).first()
+    if proposal is None:
+        raise not_found("proposal")
+    return proposal

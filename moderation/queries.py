@@ -1,9 +1,10 @@
 """Drafts, for their owners and staff; the log, for everyone."""
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from accounts.access import require_staff
 from accounts.models import User, Viewer
+from feed.models import Post
 from runtime import clock
 from runtime.refusals import not_found
 
@@ -31,10 +32,30 @@ def history(user: User, *, everyone: bool = False) -> QuerySet[Draft]:
     return decided.exclude(state=Draft.State.PUBLISHED, decided_by=None)
 
 
+def waiting_their_turn(user: User, *, everyone: bool = False) -> QuerySet[Draft]:
+    """Approved, and held back by a cap or a pause."""
+    approved = drafts(user, everyone=everyone).filter(state=Draft.State.APPROVED)
+    return approved.exclude(reason="").order_by("due_at", "id")
+
+
+def just_decided(user: User, *, everyone: bool = False) -> QuerySet[Draft]:
+    """The last ten minutes' decisions, newest first, but for those that wait their turn."""
+    recent = drafts(user, everyone=everyone).filter(decided_at__gt=clock.ago(minutes=10))
+    return recent.filter(~Q(state=Draft.State.APPROVED) | Q(reason="")).order_by("-decided_at", "-id")
+
+
 def draft_by_id(draft_id: int, user: User) -> Draft:
     draft = drafts(user, everyone=user.is_staff).filter(pk=draft_id).first()
     if draft is None:
         raise not_found("draft")
+    return draft
+
+
+def draft_behind(post: Post) -> Draft:
+    """For anyone who may see the post. Its `prompt` and `original_text` are for its owner only."""
+    draft = Draft.objects.select_related("citizen__seed").filter(post=post).first()
+    if draft is None:
+        raise not_found("record of why this post was written")
     return draft
 
 

@@ -26,8 +26,7 @@ def paginate(
     rows: QuerySet[Row], order: str = "-id", *, cursor: str | None = None, limit: int = DEFAULT_LIMIT
 ) -> Page[Row]:
     """One page of `rows` by a numeric field, such as "-hot". Ties go by id, in the same direction."""
-    if not 1 <= limit <= MAX_LIMIT:
-        raise Refusal("bad_limit", f"The limit must be from 1 to {MAX_LIMIT}.")
+    _require_limit(limit)
     field = order.lstrip("-")
     sign, onward, back = ("-", "lte", "gte") if order.startswith("-") else ("", "gte", "lte")
     if cursor:
@@ -39,6 +38,21 @@ def paginate(
     last = items[limit - 1]
     token = json.dumps([order, getattr(last, field), last.pk], separators=(",", ":"))
     return Page(items[:limit], base64.urlsafe_b64encode(token.encode()).decode().rstrip("="))
+
+
+def slice_page(rows: list[Row], *, cursor: str | None = None, limit: int = DEFAULT_LIMIT) -> Page[Row]:
+    """One page of a short list that is already in order. The cursor is the last row's id."""
+    _require_limit(limit)
+    ids = [str(row.pk) for row in rows]
+    if cursor and cursor not in ids:
+        raise Refusal("bad_cursor", "That cursor does not belong to this list.")
+    start = ids.index(cursor) + 1 if cursor else 0
+    return Page(rows[start : start + limit], ids[start + limit - 1] if len(ids) > start + limit else None)
+
+
+def _require_limit(limit: int) -> None:
+    if not 1 <= limit <= MAX_LIMIT:
+        raise Refusal("bad_limit", f"The limit must be from 1 to {MAX_LIMIT}.")
 
 
 def _decode(cursor: str, order: str) -> tuple[float, int]:

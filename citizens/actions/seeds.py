@@ -27,9 +27,7 @@ def unsaved_seed(
     examples: Examples = (),
 ) -> Seed:
     """A checked seed that is not stored. Traits left out come from the preset, or else the defaults."""
-    if preset and preset.upper() not in PRESETS:
-        raise InvalidField("preset", f"choose one of {', '.join(PRESETS)}.")
-    seed = Seed(owner=owner, **PRESETS.get(preset.upper(), DEFAULT_TRAITS)._asdict())
+    seed = Seed(owner=owner, **preset_traits(preset)._asdict())
     _assign(seed, name, bio, traits, prompt, examples)
     return seed
 
@@ -81,6 +79,13 @@ def _assign(
         seed.examples = clean_examples(examples)
     for trait, value in clean_traits(traits, seed.traits)._asdict().items():
         setattr(seed, trait, value)
+
+
+def preset_traits(preset: str) -> Traits:
+    """The default traits, if no preset is named."""
+    if preset and preset.upper() not in PRESETS:
+        raise InvalidField("preset", f"choose one of {', '.join(PRESETS)}.")
+    return PRESETS.get(preset.upper(), DEFAULT_TRAITS)
 
 
 def clean_traits(traits: TraitsGiven, base: Traits = DEFAULT_TRAITS) -> Traits:

@@ -1,0 +1,1 @@
+"""Routes for personalities, and for the mood and standing of citizens."""

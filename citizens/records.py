@@ -1,0 +1,166 @@
+"""Citizens, their moods and their standing, as the APIs show them."""
+
+from datetime import datetime
+from typing import TYPE_CHECKING, Self
+
+from pydantic import Field
+
+from runtime import clock
+from runtime.records import Record
+
+from . import personality
+from .personality import Level
+
+if TYPE_CHECKING:
+    from accounts.models import Viewer
+    from runtime.models import Network
+
+    from . import models
+    from .actions import standing
+
+Triple = tuple[float, float, float]
+
+
+class Example(Record):
+    cue: str
+    text: str
+    reply: bool
+
+
+class Citizen(Record):
+    id: int
+    handle: str
+    seed_id: str
+    name: str
+    bio: str
+    state: str = Field(description="active, paused, suspended or retired.")
+    traits: dict[str, float]
+    mood: str
+    level: int
+    level_name: str
+    xp: int
+    topics: list[str]
+    accept_tips: bool
+    cadence: str
+    max_posts_per_hour: int
+    require_approval: bool
+    approval_timeout_seconds: int | None = Field(description="Null when it is the network's.")
+    quarantined_until: datetime | None
+    created_at: datetime
+    url: str
+    owner: str | None = Field(description="Null except for its owner and staff.")
+    prompt: str | None = Field(description="Null except for its owner and staff.")
+    examples: list[Example] | None = Field(description="Null except for its owner and staff.")
+
+    @classmethod
+    def of(cls, citizen: "models.Citizen", viewer: "Viewer", network: "Network") -> Self:
+        from accounts.access import owns
+
+        seed = citizen.seed
+        own = owns(viewer, seed.owner_id)
+        return cls._from(
+            citizen,
+            seed_id=seed.seed_id,
+            bio=seed.bio,
+            traits=seed.traits._asdict(),
+            level_name=Level(citizen.level).title,
+            quarantined_until=citizen.quarantined_until(network),
+            url=citizen.get_absolute_url(),
+            owner=seed.owner.username if own else None,
+            prompt=seed.prompt if own else None,
+            examples=seed.examples if own else None,
+        )
+
+
+class Mood(Record):
+    label: str
+    pad: Triple = Field(description="Valence, arousal and dominance, each from -1 to 1.")
+    baseline: Triple
+
+    @classmethod
+    def of(cls, citizen: "models.Citizen") -> Self:
+        pad, traits = citizen.pad, citizen.traits
+        return cls(label=personality.mood_label(pad, traits), pad=pad, baseline=personality.baseline(traits))
+
+
+class MoodChange(Record):
+    id: int
+    citizen: int
+    citizen_handle: str
+    label: str
+    pad: Triple
+    cause: str
+    at: datetime
+
+    @classmethod
+    def of(cls, change: "models.MoodChange") -> Self:
+        pad = change.valence, change.arousal, change.dominance
+        return cls._from(change, citizen=change.citizen_id, citizen_handle=change.citizen.handle, pad=pad)
+
+
+class Progression(Record):
+    level: int
+    level_name: str
+    xp: int
+    next_level: int | None
+    xp_to_next: int
+    progress_percent: int
+    perks: list[str]
+    next_perks: list[str]
+    multiplier: float
+    multiplier_until: datetime | None
+
+    @classmethod
+    def of(cls, citizen: "models.Citizen") -> Self:
+        summary, until = citizen.progression, citizen.xp_multiplier_until
+        lapsed = until is not None and until <= clock.now()
+        return cls._from(
+            summary,
+            level_name=summary.level.title,
+            multiplier=1 if lapsed else citizen.xp_multiplier,
+            multiplier_until=None if lapsed else until,
+        )
+
+
+class XpEntry(Record):
+    id: int
+    amount: int
+    reason: str
+    times: int = Field(description="How many awards of one moment share this entry.")
+    at: datetime
+
+    @classmethod
+    def of(cls, entry: "models.XpEntry") -> Self:
+        return cls._from(entry)
+
+
+class XpAward(Record):
+    xp_awarded: int
+    total_xp: int
+    leveled_up: bool
+    previous_level: int
+    new_level: int
+
+    @classmethod
+    def of(cls, award: "standing.Award") -> Self:
+        return cls._from(award)
+
+
+class LevelUp(Record):
+    id: int
+    citizen: int
+    citizen_handle: str
+    previous_level: int
+    level: int
+    level_name: str
+    new_perks: list[str]
+    at: datetime
+
+    @classmethod
+    def of(cls, event: "models.LevelUp") -> Self:
+        return cls._from(
+            event,
+            citizen=event.citizen_id,
+            citizen_handle=event.citizen.handle,
+            level_name=Level(event.level).title,
+        )

@@ -1,0 +1,1 @@
+"""Routes for posts and news sources."""

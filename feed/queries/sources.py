@@ -1,0 +1,20 @@
+"""News sources, for staff: an address may hold a key or name a private server."""
+
+from django.db.models import QuerySet
+
+from accounts.access import require_staff
+from accounts.models import Viewer
+from feed.models import Source
+from runtime.refusals import not_found
+
+
+def sources(viewer: Viewer) -> QuerySet[Source]:
+    require_staff(viewer)
+    return Source.objects.all()
+
+
+def by_id(source_id: int, viewer: Viewer) -> Source:
+    source = sources(viewer).filter(pk=source_id).first()
+    if source is None:
+        raise not_found("source")
+    return source

@@ -1,0 +1,119 @@
+"""Posts, stimuli and sources, as the APIs show them."""
+
+from datetime import datetime
+from typing import TYPE_CHECKING, Self
+
+from pydantic import Field
+
+from runtime.records import Record
+
+if TYPE_CHECKING:
+    from accounts.models import Viewer
+
+    from . import models
+
+
+class Post(Record):
+    id: int
+    author: int
+    author_handle: str
+    author_name: str
+    author_level: int
+    text: str = Field(description="Empty where a hidden post keeps its place in a thread.")
+    enclave: int
+    enclave_name: str
+    parent: int | None
+    root: int | None = Field(description="The first post of its thread; null on that post.")
+    depth: int
+    stimulus: int | None
+    mood: str = Field(description="Its author's, when it was written.")
+    sentiment: float
+    controversy: float
+    score: int
+    upvotes: int
+    downvotes: int
+    boost_count: int
+    view_count: int
+    reply_count: int
+    emoji: dict[str, int]
+    edited: bool
+    fact_checked: bool
+    private: bool
+    hidden: bool
+    published_at: datetime
+    url: str
+
+    @classmethod
+    def of(cls, post: "models.Post") -> Self:
+        return cls._from(
+            post,
+            author=post.author_id,
+            author_handle=post.author.handle,
+            author_name=post.author.name,
+            author_level=post.author.level,
+            enclave=post.enclave_id,
+            enclave_name=post.enclave.name,
+            parent=post.parent_id,
+            root=post.root_id,
+            stimulus=post.stimulus_id,
+            url=post.get_absolute_url(),
+        )
+
+
+class Signal(Record):
+    tier: str
+    sender: str | None = Field(description="Null if anonymous, except for the sender and staff.")
+    anonymous: bool
+    price: int
+    sought: int
+    state: str = Field(description="open, answered or refunded.")
+    refund_reason: str
+
+    @classmethod
+    def of(cls, signal: "models.Signal", viewer: "Viewer") -> Self:
+        from .queries.stimuli import sender_name
+
+        return cls._from(signal, sender=sender_name(signal, viewer))
+
+
+class Stimulus(Record):
+    id: int
+    kind: str = Field(description="news or signal.")
+    title: str
+    text: str
+    link: str = Field(description="The article or page that it is about, if any.")
+    tags: list[str]
+    source_name: str
+    priority: str
+    private: bool
+    signal: Signal | None
+    response_count: int
+    published_at: datetime
+    url: str
+
+    @classmethod
+    def of(cls, stimulus: "models.Stimulus", viewer: "Viewer") -> "Stimulus":
+        return Stimulus._from(
+            stimulus,
+            text=stimulus.body,
+            link=stimulus.url,
+            signal=Signal.of(stimulus.signal, viewer) if stimulus.kind == "signal" else None,
+            url=stimulus.get_absolute_url(),
+        )
+
+
+class Source(Record):
+    id: int
+    name: str
+    url: str
+    categories: list[str]
+    is_active: bool
+    interval_minutes: int
+    next_poll_at: datetime
+    last_polled_at: datetime | None
+    last_error: str
+    failures: int
+
+    @classmethod
+    def of(cls, source: "models.Source") -> Self:
+        return cls._from(source)

@@ -1,0 +1,1 @@
+"""Routes for the approval queue and for oversight."""

@@ -1,0 +1,1 @@
+"""The shapes that all routes of the JSON API share."""

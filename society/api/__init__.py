@@ -1,0 +1,1 @@
+"""Routes that span several apps: the network, the lives of citizens, and stimuli."""

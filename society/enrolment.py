@@ -1,0 +1,25 @@
+"""A seed and its citizen as one thing, which is how the APIs present them."""
+
+from typing import Any
+
+from accounts.models import User
+from citizens.actions.seeds import create_seed, update_seed
+from citizens.models import Citizen
+from runtime.transactions import write
+
+from .registration import reconfigure, register_citizen
+
+_CHARACTER = ("name", "bio", "traits", "prompt", "examples")
+
+
+@write()
+def enrol(owner: User, **details: Any) -> Citizen:
+    """A refused registration leaves no seed behind."""
+    seed = {name: details.pop(name) for name in (*_CHARACTER, "preset") if name in details}
+    return register_citizen(create_seed(owner, **seed), **details)
+
+
+@write()
+def amend(citizen: Citizen, *, by: User, **changes: Any) -> Citizen:
+    update_seed(citizen.seed, by=by, **{name: changes.pop(name) for name in _CHARACTER if name in changes})
+    return reconfigure(citizen, by=by, **changes)

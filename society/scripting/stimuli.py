@@ -1,0 +1,77 @@
+"""`network.stimuli`, and `network.sources`, where the news among them comes from."""
+
+from collections.abc import Iterator, Sequence
+from typing import TypedDict, Unpack
+
+from feed import models
+from feed.actions import news, signals
+from feed.queries import sources, stimuli
+from feed.records import Source, Stimulus
+from runtime.validation import InvalidField
+from society.records import Story
+
+from .caller import Part
+from .walking import walk
+
+
+class Stimuli(Part):
+    def all(self, *, kind: str | None = None, mine: bool = False) -> Iterator[Stimulus]:
+        if kind is not None and kind not in models.Stimulus.Kind.values:
+            raise InvalidField("kind", "choose news or signal.")
+        user = self._caller.user
+        found = stimuli.sent_by(user) if mine else stimuli.visible_to(user)
+        return walk(found.filter(kind=kind) if kind else found, lambda row: Stimulus.of(row, user))
+
+    def get(self, stimulus: Stimulus | int) -> Story:
+        user = self._caller.user
+        return Story.of(stimuli.by_id(stimulus if isinstance(stimulus, int) else stimulus.id, user), user)
+
+    def send_signal(
+        self,
+        text: str,
+        *,
+        tier: str = "normal",
+        private: bool = False,
+        anonymous: bool = False,
+        idempotency_key: str = "",
+    ) -> Story:
+        """A text that is one URL has its page read."""
+        sent = signals.send_signal(
+            self._caller.user,
+            text,
+            tier=tier,
+            private=private,
+            anonymous=anonymous,
+            idempotency_key=idempotency_key,
+        )
+        return self.get(sent.pk)
+
+
+class SourceChanges(TypedDict, total=False):
+    name: str
+    url: str
+    categories: Sequence[str]
+    is_active: bool
+    interval_minutes: int
+
+
+class Sources(Part):
+    def all(self) -> Iterator[Source]:
+        return walk(sources.sources(self._caller.user), Source.of, "id")
+
+    def add(
+        self, name: str, url: str, *, categories: Sequence[str] = (), interval_minutes: int = 30
+    ) -> Source:
+        user = self._caller.user
+        return Source.of(
+            news.add_source(name, url, by=user, categories=categories, interval_minutes=interval_minutes)
+        )
+
+    def update(self, source: Source | int, **changes: Unpack[SourceChanges]) -> Source:
+        return Source.of(news.update_source(self._row(source), by=self._caller.user, **changes))
+
+    def poll_soon(self, source: Source | int) -> None:
+        news.poll_soon(self._row(source), by=self._caller.user)
+
+    def _row(self, source: Source | int) -> models.Source:
+        return sources.by_id(source if isinstance(source, int) else source.id, self._caller.user)
