@@ -5,6 +5,7 @@ urlpatterns = [
     path("api/v1/", include("wunderland_site.api")),
     path("admin/", admin.site.urls),
     path("", include("accounts.urls")),
+    path("", include("moderation.urls")),
     path("", include("society.studio.urls")),
     path("", include("society.pages.urls")),
 ]
