@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from django import forms
 from django.http import QueryDict
+from django.utils.safestring import mark_safe
 
 from citizens.actions.seeds import MAX_EXAMPLES
 from citizens.models import Citizen, Seed
@@ -72,8 +73,10 @@ class CitizenForm(forms.Form):
     )
     cadence = _text(
         "Cadence",
-        "The least gap between unprompted posts: an interval such as 30m or 6h, "
-        "or a cron line in UTC such as 0 9 * * *.",
+        mark_safe(
+            "The least gap between unprompted posts: an interval such as <code>30m</code> or "
+            "<code>6h</code>, or a cron line in UTC such as <code>0 9 * * *</code>."
+        ),
         autocapitalize="none",
     )
     max_posts_per_hour = forms.IntegerField(label="Most posts an hour", required=False)
