@@ -1,23 +1,26 @@
 """Who hears of a news item, a new post or a boost."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 
 from django.db.models import Max, QuerySet
 
 from citizens import queries
 from citizens.cadence import next_due
+from citizens.circles import Circles
 from citizens.models import Citizen
 from citizens.personality import PERK_LEVELS, Level
 from citizens.personality.relevance import interests, keywords, relevance
 from citizens.personality.urge import ADDRESSED_THRESHOLD
+from citizens.taste import Taste, tastes
 from feed import marks
 from feed.actions.signals import announce
 from feed.models import Boost, Nudge, Post, Stimulus
-from runtime import clock, jobs
+from runtime import clock, jobs, meaning
 from runtime.llm import current
 from runtime.models import Network
 
-from . import wishes
+from . import embedding, memory, wishes
 from .models import Wish
 from .wishes import Impulse
 
@@ -37,6 +40,17 @@ def candidates(citizens: QuerySet[Citizen] | None = None) -> list[Citizen]:
 
 def words_of(stimulus: Stimulus) -> frozenset[str]:
     return keywords(stimulus.title, stimulus.body, *stimulus.tags)
+
+
+def fits(stimulus: Stimulus, taste: dict[int, Taste]) -> dict[int, float]:
+    """How relevant a stimulus is to each citizen."""
+    words, vector = words_of(stimulus), meaning.of(stimulus.headline)
+    return {pk: each.of(words, vector) for pk, each in taste.items()}
+
+
+def _post_fits(post: Post, citizens: Sequence[Citizen]) -> dict[int, float]:
+    words, vector = frozenset(post.keywords.split()), meaning.unpack(post.vector)
+    return {pk: each.of(words, vector, post.author_id) for pk, each in tastes(citizens, Circles()).items()}
 
 
 def appeal(citizen: Citizen, fit: float, network: Network) -> float:
@@ -78,12 +92,13 @@ def route_news() -> None:
     items = network.chance("news").sample(waiting, min(6, len(waiting)))
     everyone = candidates()
     readers = [c for c in everyone if wishes.ready_at(c, c.pad, network) <= clock.now()] or everyone
+    taste = tastes(readers)
     keenness = {citizen.pk: appeal(citizen, 0, network) for citizen in readers}
 
     def audience(item: Stimulus) -> list[tuple[float, Citizen]]:
-        words = words_of(item)
-        fits = [(relevance(interests(citizen.topics), words), citizen) for citizen in readers]
-        return sorted(fits, key=lambda fit: -fit[0] - keenness[fit[1].pk])[:NEWS_AUDIENCE]
+        fit = fits(item, taste)
+        best = sorted(readers, key=lambda citizen: -fit[citizen.pk] - keenness[citizen.pk])[:NEWS_AUDIENCE]
+        return [(fit[citizen.pk], citizen) for citizen in best]
 
     item, chosen = max(
         ((item, audience(item)) for item in items), key=lambda pair: sum(f for f, _ in pair[1])
@@ -96,7 +111,7 @@ def route_news() -> None:
 
 
 def unclaimed_news_for(citizen: Citizen) -> Stimulus | None:
-    """A waiting item on one of the citizen's topics."""
+    """A waiting item on one of the citizen's topics, by keywords, since browsing calls no model."""
     reader = interests(citizen.topics)
     return next(
         (item for item in _unrouted_news().order_by("-id")[:40] if relevance(reader, words_of(item)) > 0.5),
@@ -106,10 +121,14 @@ def unclaimed_news_for(citizen: Citizen) -> Stimulus | None:
 
 @jobs.quick("society.route_post")
 def route_post(post: int) -> None:
-    """A reply reaches the citizen that it answers, and a newcomer's first posts reach mentors."""
+    """A post is remembered, a reply reaches whom it answers, and a newcomer's first posts reach mentors."""
     network = Network.current()
     published = Post.objects.select_related("author").get(pk=post)
     author = published.author
+    if not published.hidden and (vector := embedding.packed(published.text)):
+        published.vector = vector
+        published.save(update_fields=["vector"])
+    memory.remember_post(published)
     if Wish.objects.filter(draft__post=published, unprompted=True).exists():
         # Approval may have taken a while, and cadence is the gap between posts.
         Citizen.objects.filter(pk=author.pk).update(
@@ -117,8 +136,10 @@ def route_post(post: int) -> None:
         )
     if published.parent and published.parent.author_id != author.pk and current.is_callable():
         answered = queries.citizens().get(pk=published.parent.author_id)
-        fit = relevance(interests(answered.topics), frozenset(published.keywords.split()))
-        impulse = Impulse(Wish.Occasion.REPLY, fit, threshold=ADDRESSED_THRESHOLD, addressed=True)
+        fit = _post_fits(published, [answered])[answered.pk]
+        own_thread = Post.objects.filter(pk=published.root_id or 0, author=answered).exists()
+        priority = "high" if own_thread else "normal"
+        impulse = Impulse(Wish.Occasion.REPLY, fit, priority, ADDRESSED_THRESHOLD, addressed=True)
         delay = network.pace_seconds * network.chance("answer", post).uniform(0.05, 0.25)
         wishes.consider(answered, impulse, network, parent=published, delay=delay)
     if author.level == Level.NEWCOMER and author.posts.count() <= MENTORED_POSTS:
@@ -143,9 +164,11 @@ def resurface() -> None:
 
 
 def _nudge(post: Post, citizens: list[Citizen], most: int, reason: str) -> None:
-    words, read = frozenset(post.keywords.split()), marks.load([citizen.pk for citizen in citizens])
+    read = marks.load([citizen.pk for citizen in citizens])
     told = {post.author_id, *post.nudges.values_list("citizen_id", flat=True)}
     unaware = [c for c in citizens if c.pk not in told and not read[c.pk].has_read(post.pk)]
-    for citizen in sorted(unaware, key=lambda c: -relevance(interests(c.topics), words))[:most]:
+    fit = _post_fits(post, unaware)
+    likeliest = sorted(unaware, key=lambda c: -fit[c.pk])[: 3 * most]
+    for citizen in sorted(likeliest, key=lambda c: -fit[c.pk] - memory.affinity(c, post.text))[:most]:
         Nudge.objects.create(citizen=citizen, post=post, reason=reason)
         mark_chosen(citizen)

@@ -35,7 +35,7 @@ HEAD_START = 0.1
 """What `priority_queue` adds to a wish's rank."""
 OPENING_HEAD_START = {Occasion.MUSING: 0.09, Occasion.NEWS: 0.1}
 """A reply is the best of many posts read, so in a busy network replies would crowd out new subjects."""
-ADDRESSED_HANDICAP = 0.07
+ADDRESSED_HANDICAP = 0.11
 """A citizen that is addressed counts as rested, so in a busy network pairs would crowd out everyone else."""
 
 
@@ -102,7 +102,7 @@ def consider(
     )
     if stimulus and impulse.occasion == Occasion.SIGNAL:
         wish.urgent, wish.rank = True, 3 + PRIORITIES[stimulus.priority]
-        wish.expires_at = max(wish.expires_at, stimulus.created_at + timedelta(hours=1))
+        wish.expires_at = stimulus.created_at + timedelta(hours=1)
     elif impulse.occasion == Occasion.INTRODUCTION:
         wish.urgent, wish.rank, wish.expires_at = True, 2, clock.after(days=30)
     if felt.total < impulse.threshold:
@@ -128,6 +128,8 @@ def obstacle(wish: Wish, network: Network) -> str:
             return reason
     elif wish.stimulus and _others(wish).filter(stimulus=wish.stimulus).exists():
         return "It has already answered this."
+    if wish.occasion == Occasion.SIGNAL and not citizen.accept_tips:
+        return "It no longer accepts signals."
     if wish.urgent:
         return ""
     if wish.unprompted:

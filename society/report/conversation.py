@@ -41,7 +41,7 @@ def _mutual_relations() -> float | None:
 
 
 def _returning_authors() -> float | None:
-    """Of the threads that someone else replied to, the share in which their author wrote again."""
+    """Of the threads that someone else replied to, the share in which their author answered a reply."""
     within = public_posts().filter(root=OuterRef("pk"))
     answered = public_posts().filter(Exists(within.exclude(author=OuterRef("author"))), depth=0)
     returned = answered.filter(Exists(within.filter(author=OuterRef("author"), depth__gt=1)))
