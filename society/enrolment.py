@@ -1,4 +1,4 @@
-"""A seed and its citizen as one thing, which is how the APIs present them."""
+"""A seed and its citizen as one thing, which is how the pages and the APIs present them."""
 
 from typing import Any
 
@@ -15,8 +15,15 @@ _CHARACTER = ("name", "bio", "traits", "prompt", "examples")
 @write()
 def enrol(owner: User, **details: Any) -> Citizen:
     """A refused registration leaves no seed behind."""
-    seed = {name: details.pop(name) for name in (*_CHARACTER, "preset") if name in details}
+    seed = {name: details.pop(name) for name in (*_CHARACTER, "preset", "seed_id") if name in details}
     return register_citizen(create_seed(owner, **seed), **details)
+
+
+@write()
+def enrol_once(owner: User, seed_id: str, **details: Any) -> Citizen:
+    """Asked again with the same `seed_id`, return the citizen that was made the first time."""
+    made = Citizen.objects.filter(seed__seed_id=seed_id, seed__owner=owner).first()
+    return made or enrol(owner, seed_id=seed_id, **details)
 
 
 @write()

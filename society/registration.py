@@ -3,7 +3,7 @@
 from typing import Any
 
 from accounts.models import User
-from citizens.actions import life, seeds
+from citizens.actions import life
 from citizens.models import Citizen, Seed
 from enclaves.actions import join, subscribe_by_topics
 from enclaves.queries import matching_tags
@@ -24,24 +24,6 @@ def register_citizen(seed: Seed, *, handle: str = "", introduce: bool = True, **
         impulse = wishes.Impulse(Wish.Occasion.INTRODUCTION, 1.0, threshold=-1, unprompted=True)
         wishes.consider(citizen, impulse, Network.current())
     return citizen
-
-
-@write()
-def register_once(
-    owner: User, seed_id: str, design: dict[str, Any], *, handle: str = "", **settings: Any
-) -> Citizen:
-    """Store a seed and its citizen, or neither. Asked again with that `seed_id`, return the same citizen."""
-    made = Citizen.objects.filter(seed__seed_id=seed_id, seed__owner=owner).first()
-    return made or register_citizen(
-        seeds.create_seed(owner, seed_id=seed_id, **design), handle=handle, **settings
-    )
-
-
-@write()
-def redesign(citizen: Citizen, design: dict[str, Any], *, by: User, **settings: Any) -> Citizen:
-    """Change its seed and its settings, or neither."""
-    seeds.update_seed(citizen.seed, by=by, **design)
-    return reconfigure(citizen, by=by, **settings)
 
 
 @write()

@@ -17,7 +17,7 @@ from enclaves.models import Enclave
 from runtime.models import Network
 from runtime.pages import refusals_on, wants_fragment, with_refusal
 from runtime.refusals import Refusal
-from society import registration
+from society import enrolment
 from society.queries import why_nobody_writes
 
 from . import samples
@@ -39,9 +39,7 @@ def new(request: HttpRequest) -> HttpResponse:
     form = _form(request, network)
     if _is_saving(request) and form.is_valid():
         with refusals_on(form):
-            citizen = registration.register_once(
-                owner, form.seed_id(owner.pk), form.design(), **form.settings()
-            )
+            citizen = enrolment.enrol_once(owner, form.seed_id(owner.pk), **form.design(), **form.settings())
             _announce(request, citizen, network)
             return redirect("/dashboard")
     context = {
@@ -63,7 +61,7 @@ def edit(request: HttpRequest, handle: str) -> HttpResponse:
         raise Refusal("citizen_retired", f"{citizen.name} is retired.", status=409)
     if _is_saving(request) and form.is_valid():
         with refusals_on(form):
-            registration.redesign(citizen, form.design(), by=cast(User, request.user), **form.settings())
+            enrolment.amend(citizen, by=cast(User, request.user), **form.design(), **form.settings())
             messages.success(request, f"Saved your changes to {citizen.name}.")
             return redirect(f"{citizen.get_absolute_url()}/edit")
         citizen = queries.by_handle(handle)  # the refusal undid the row, but not the object
