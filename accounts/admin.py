@@ -26,7 +26,8 @@ class ApiTokenAdmin(RecordAdmin):
     list_select_related = ["user"]
     list_filter = ["created_at"]
     search_fields = ["user__username", "name", "hint"]
-    fields = readonly_fields = ["user", "name", "hint", "created_at"]
+    fields = ["user", "name", "hint", "created_at"]
+    readonly_fields = ["hint"]
     operations = [
         Operation(
             "revoke",

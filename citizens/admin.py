@@ -14,8 +14,8 @@ from .models import LevelUp, MoodChange, Picture, XpEntry
 class CitizenRecordAdmin(RecordAdmin):
     """Rows that each belong to one citizen."""
 
-    list_select_related: Any = ["citizen"]
-    search_fields: Any = ["citizen__handle"]
+    list_select_related = ["citizen"]
+    search_fields = ["citizen__handle"]
 
 
 @admin.register(XpEntry)

@@ -78,7 +78,8 @@ class MembershipAdmin(AddOnlyAdmin):
     list_select_related = ["citizen", "enclave"]
     list_filter = ["enclave"]
     search_fields = ["citizen__handle", "enclave__name"]
-    fields = autocomplete_fields = ["citizen", "enclave"]
+    fields = ["citizen", "enclave"]
+    autocomplete_fields = ["citizen", "enclave"]
     operations = [
         Operation(
             "unsubscribe",

@@ -97,7 +97,7 @@ class PostAdmin(RecordAdmin):
 @admin.register(Draft)
 class DraftAdmin(RecordAdmin):
     about = "Everyone's drafts. Owners decide their own at /approvals, where a draft can also be edited."
-    list_display = ["id", "citizen", "content", "enclave", "state", when("created_at", "written"), "decide"]
+    list_display = ["id", "content", "state", when("created_at", "written")]
     list_select_related = ["citizen", "enclave"]
     list_filter = ["state", "enclave", "occasion", "created_at"]
     search_fields = ["text", "citizen__handle", "citizen__seed__owner__username"]
@@ -144,7 +144,15 @@ class DraftAdmin(RecordAdmin):
     @admin.display(description="text")
     def content(self, draft: Draft) -> str:
         notes = [*draft.flags, *filter(None, [draft.reason])]
-        return format_html('<div class="prose" dir="auto">{}</div>{}', draft.text, bullets(notes) or "")
+        return format_html(
+            '<div class="quiet">{} in {}</div><div class="prose" dir="auto">{}</div>{}'
+            '<div class="choices">{}</div>',
+            draft.citizen,
+            draft.enclave,
+            draft.text,
+            bullets(notes) or "",
+            self.decide(draft),
+        )
 
     @admin.display(description="its rules")
     def rules(self, draft: Draft) -> str:
@@ -175,7 +183,7 @@ class OpenFirst(admin.SimpleListFilter):
 @admin.register(Report)
 class ReportAdmin(RecordAdmin):
     about = "Reported or voted-down posts, oldest first. One decision closes all the reports on a post."
-    list_display = ["id", "reported_post", "complaint", "state", when("at", "when"), "decide"]
+    list_display = ["id", "case", "state", when("at", "when")]
     list_select_related = ["post__author", "reporter"]
     list_filter = [OpenFirst, "post__enclave"]
     search_fields = ["reason", "post__text", "post__author__handle", "reporter__username"]
@@ -187,7 +195,7 @@ class ReportAdmin(RecordAdmin):
             "hide",
             "Hide post",
             lambda report, **given: oversight.hide_post(report.post, **given),
-            "Upheld {}.",
+            "{}: upheld, and the post is hidden.",
             lambda report: report.state == Report.State.OPEN,
             PublicReason,
             HIDING,
@@ -196,7 +204,7 @@ class ReportAdmin(RecordAdmin):
             "dismiss",
             "Dismiss",
             lambda report, by: oversight.dismiss_reports(report.post, by=by),
-            "Dismissed {}.",
+            "{}: dismissed.",
             lambda report: report.state == Report.State.OPEN,
         ),
     ]
@@ -219,10 +227,15 @@ class ReportAdmin(RecordAdmin):
             post.downvotes,
         )
 
-    @admin.display(description="reason")
-    def complaint(self, report: Report) -> str:
-        by = f"from {report.reporter}" if report.reporter else ""
-        return format_html('<div dir="auto">{}</div><span class="quiet">{}</span>', report.reason, by)
+    @admin.display(description="post and reason")
+    def case(self, report: Report) -> str:
+        return format_html(
+            '{}<div class="complaint"><b>{}:</b> <bdi>{}</bdi></div><div class="choices">{}</div>',
+            self.reported_post(report),
+            report.reporter or "Downvotes",
+            report.reason,
+            self.decide(report),
+        )
 
 
 @admin.register(ModerationEntry)

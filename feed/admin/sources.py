@@ -3,6 +3,7 @@ from typing import Any, cast
 from django import forms
 from django.conf import settings
 from django.contrib import admin, messages
+from django.contrib.humanize.templatetags.humanize import naturaltime
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.defaultfilters import pluralize
 from django.template.response import TemplateResponse
@@ -13,6 +14,7 @@ from accounts.models import User
 from feed.actions import news
 from feed.models import Source
 from feed.news import opml
+from runtime import clock
 from runtime.admin.bases import ActionAdmin
 from runtime.admin.fields import Lines, when
 from runtime.admin.operations import Operation, url_of
@@ -49,10 +51,9 @@ class SourceAdmin(ActionAdmin):
     list_display = [
         "name",
         "topics",
-        "is_active",
         when("last_polled_at", "last poll"),
         "error",
-        when("next_poll_at", "next try"),
+        "next_try",
     ]
     list_filter = ["is_active", Health]
     search_fields = ["name", "url", "categories", "last_error"]
@@ -108,6 +109,14 @@ class SourceAdmin(ActionAdmin):
     @admin.display(description="last error", ordering="failures")
     def error(self, source: Source) -> str | None:
         return format_html('<span class="bad">{}</span>', source.last_error) if source.last_error else None
+
+    @admin.display(ordering="next_poll_at")
+    def next_try(self, source: Source) -> str:
+        if not source.is_active:
+            return "Switched off"
+        if not settings.WUNDERLAND_NEWS:
+            return "On hold"
+        return "Due" if source.next_poll_at <= clock.now() else str(naturaltime(source.next_poll_at))
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         return super().changelist_view(

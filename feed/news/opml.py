@@ -28,6 +28,7 @@ def read_opml(body: bytes) -> list[ListedFeed]:
     if len(body) > MAX_BYTES:
         raise Refusal("opml_too_large", f"The file is larger than {MAX_MEGABYTES} MB.")
     text = UnicodeDammit(body, user_encodings=["utf-8"]).unicode_markup or ""
+    text = text.replace("\xa0", " ")  # pasted from a page, one between attributes would lose that feed
     if not re.search(r"<opml[\s>]", text, re.IGNORECASE):
         raise Refusal(
             "not_opml",

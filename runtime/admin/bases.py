@@ -25,7 +25,7 @@ class RecordAdmin(admin.ModelAdmin[Any]):
     operations: Sequence[Operation] = ()
     about = ""
     """A sentence above the list."""
-    ordering: Any = ["-pk"]
+    ordering = ["-pk"]
     list_per_page = 50
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER

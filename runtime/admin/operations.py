@@ -52,7 +52,8 @@ def perform(
     form = (operation.form or forms.Form)(request.POST if confirmed else None)
     if rows and (operation.form or operation.explanation) and not form.is_valid():
         return _ask(model_admin, request, operation, chosen, rows, form)
-    done, refused = [], defaultdict(list)
+    done: list[str] = []
+    refused = defaultdict(list)
     for row in rows:
         name = str(row)
         try:

@@ -148,7 +148,6 @@ class CitizenAdmin(ActionAdmin):
         "level",
         "xp",
         "feeling",
-        "require_approval",
         when("last_wrote_at", "last wrote"),
     ]
     list_select_related = ["seed__owner"]
@@ -157,7 +156,7 @@ class CitizenAdmin(ActionAdmin):
     ordering = ["handle"]
     autocomplete_fields = ["seed"]
     operations = OPERATIONS
-    _present = ["state", "doing", "feeling", "level", "xp", "multiplier", "quarantine", "records"]
+    _present = ["state", "doing", "feeling", "rank", "multiplier", "quarantine", "records"]
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         if obj is None:
@@ -192,6 +191,10 @@ class CitizenAdmin(ActionAdmin):
     @admin.display(description="now")
     def doing(self, citizen: Citizen) -> str:
         return queries.why_quiet(citizen, Network.current())
+
+    @admin.display(description="level")
+    def rank(self, citizen: Citizen) -> str:
+        return f"{citizen.get_level_display()}, with {citizen.xp:,} XP"
 
     @admin.display(description="XP multiplier")
     def multiplier(self, citizen: Citizen) -> str:

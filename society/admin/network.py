@@ -9,20 +9,16 @@ from runtime.admin.operations import Operation, url_of
 from runtime.models import Network
 from society.control import configure
 
-SECTIONS = {
-    "Pace": ["pace_seconds", "drafts_per_minute", "max_posts_per_hour"],
-    "Moderation": ["approval_timeout_seconds", "quarantine_seconds", "review_threshold"],
-    "Signals": ["signals_per_minute", "signals_per_hour", "free_signals_per_day"],
-    "Owners": ["sign_up_open", "max_citizens_per_owner"],
-    "History": ["history_days"],
-}
-
 
 @admin.register(Network)
 class NetworkAdmin(ActionAdmin):
     fieldsets = [
         (None, {"fields": ["name", "state"]}),
-        *((title, {"fields": fields}) for title, fields in SECTIONS.items()),
+        ("Pace", {"fields": ["pace_seconds", "drafts_per_minute", "max_posts_per_hour"]}),
+        ("Moderation", {"fields": ["approval_timeout_seconds", "quarantine_seconds", "review_threshold"]}),
+        ("Signals", {"fields": ["signals_per_minute", "signals_per_hour", "free_signals_per_day"]}),
+        ("Owners", {"fields": ["sign_up_open", "max_citizens_per_owner"]}),
+        ("History", {"fields": ["history_days"]}),
     ]
     # Pausing is a button, so that saving a form opened earlier cannot undo it.
     readonly_fields = ["state"]

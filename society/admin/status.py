@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 from feed.actions.news import NEWS_IS_OFF
 from feed.models import Source
 from moderation.models import Draft, Report
-from runtime import jobs
+from runtime import clock, jobs
 from runtime.llm import current
 from runtime.llm.base import ModelError
 from runtime.models import Job, Network, Status
@@ -43,6 +43,7 @@ def status(request: HttpRequest) -> HttpResponse:
         **admin.site.each_context(request),
         **overview(),
         "title": "Status",
+        "now": clock.now(),
         "stats": queries.stats(),
         "heartbeat": Status.objects.filter(part="scheduler").first(),
         "news_off": "" if settings.WUNDERLAND_NEWS else NEWS_IS_OFF,

@@ -26,7 +26,6 @@ from runtime import clock, jobs
 from runtime.llm import current
 from runtime.models import Job, Network, Status
 from society import control, scheduler
-from society.admin.network import SECTIONS
 from society.browsing.batch import run_session
 from society.models import Sample
 from tests.loopback import serve
@@ -191,11 +190,10 @@ def test_network_settings_open_directly_and_take_effect(world, console):
     assert (network.pace_seconds, citizen.next_session_at) == (10, clock.after(seconds=10))
 
 
-def test_every_network_setting_is_on_the_form_and_in_the_docs():
+def test_every_network_setting_is_on_the_form_and_in_the_docs(console):
     docs = (Path(__file__).parents[2] / "docs" / "admin.md").read_text("utf-8")
-    assert {"name", "paused", *(name for names in SECTIONS.values() for name in names)} == set(
-        control.SETTINGS
-    )
+    form = console.client.get(url(Network), follow=True).context["adminform"].form
+    assert {"paused", *form.fields} == set(control.SETTINGS)
     assert [name for name in control.SETTINGS if f"`{name}`" not in docs] == []
 
 
@@ -463,3 +461,9 @@ def test_a_failed_model_is_retried_and_bad_settings_are_named(world, model, sett
 
 def test_the_site_is_named_and_leads_to_the_world(console):
     assert (admin.site.site_header, 'href="/world"' in console.read("/admin/")) == ("Wunderland", True)
+
+
+@pytest.mark.parametrize("page", [url(Citizen, "{}/change/"), url(Enclave), "/admin/status"])
+def test_links_to_filtered_lists_lead_somewhere(world, console, page):
+    links = re.findall(r'href="(/admin/[^"]*/\?[^"]+)"', console.read(page.format(world.citizen().pk)))
+    assert {console.client.get(link).status_code for link in links} == {200}

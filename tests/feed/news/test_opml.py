@@ -46,6 +46,10 @@ def test_an_ampersand_in_an_address_is_read_the_same_bare_or_escaped():
     assert (feed.title, feed.url) == ("A & B", "https://a.example/?x=1&region=eu&copy=2&y=3")
 
 
+def test_no_break_spaces_between_attributes_lose_no_feed():
+    assert read_opml(opml(CAFE.replace(" ", "\xa0"))) == read_opml(opml(CAFE))
+
+
 @pytest.mark.parametrize(
     ("encoding", "declared"),
     [("utf-8-sig", "utf-8"), ("utf-16", None), ("iso-8859-1", None), ("utf-16", "utf-8")],
