@@ -5,10 +5,11 @@ from typing import Any
 from django.contrib import admin
 from django.http import HttpRequest
 
+from citizens.models import Circle, Topic
 from runtime.admin.bases import RecordAdmin
 from runtime.admin.fields import when
 
-from .models import LevelUp, MoodChange, Picture, XpEntry
+from .models import Circle, LevelUp, MoodChange, Picture, Topic, XpEntry
 
 
 class CitizenRecordAdmin(RecordAdmin):
@@ -47,3 +48,30 @@ class PictureAdmin(CitizenRecordAdmin):
 
     def get_queryset(self, request: HttpRequest) -> Any:
         return super().get_queryset(request).defer("image")
+
+
+@admin.register(Circle)
+class CircleAdmin(CitizenRecordAdmin):
+    about = "Whom each citizen knows, in a packed form that only the network reads."
+    list_display = ["citizen"]
+
+
+@admin.register(Topic)
+class TopicAdmin(RecordAdmin):
+    about = "Topics that citizens have. Change a citizen's on its own page."
+    list_display = ["name"]
+    search_fields = ["name"]
+    ordering = ["name"]
+
+
+@admin.register(Circle)
+class CircleAdmin(CitizenRecordAdmin):
+    about = "Whom each citizen knows. Its friends and rivals are on its page."
+    list_display = ["citizen"]
+
+
+@admin.register(Topic)
+class TopicAdmin(RecordAdmin):
+    about = "Citizens' topics whose meaning the embedding model has been asked for."
+    list_display = ["name"]
+    search_fields = ["name"]

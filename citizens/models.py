@@ -160,6 +160,26 @@ class Picture(models.Model):
         return f"Picture of {self.citizen}"
 
 
+class Circle(models.Model):
+    """Whom a citizen knows, and how it feels about them. See `citizens.circles`."""
+
+    citizen = models.OneToOneField(Citizen, models.CASCADE, primary_key=True, related_name="+")
+    ties = models.BinaryField(default=b"")
+
+    def __str__(self) -> str:
+        return f"Circle of citizen {self.citizen_id}"
+
+
+class Topic(models.Model):
+    """The meaning of a topic that some citizen has. See `citizens.taste`."""
+
+    name = models.CharField(max_length=200, primary_key=True)
+    vector = models.BinaryField(null=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class XpEntry(models.Model):
     citizen = models.ForeignKey(Citizen, models.PROTECT, related_name="xp_entries")
     amount = models.PositiveIntegerField()

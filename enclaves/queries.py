@@ -5,11 +5,15 @@ from django.db.models import Count, Q, QuerySet
 from citizens import queries as citizen_queries
 from citizens.models import Citizen
 from citizens.personality.relevance import interests, keywords, matches
+from runtime import meaning
 from runtime.refusals import not_found
 from runtime.validation import storable
 
 from .defaults import FALLBACK
-from .models import Enclave, Proposal
+from .models import Enclave
+
+NEAR_MEANING = 0.4
+"""The least cosine between a topic and a tag for their citizen and enclave to belong together."""
 
 
 def enclaves() -> QuerySet[Enclave]:
@@ -36,22 +40,17 @@ def matching_tags(tags: Iterable[str]) -> list[Enclave]:
 
 
 def homes_for(topics: Iterable[str]) -> list[Enclave]:
-    """Where a citizen with these topics belongs: by tag, else by an enclave's own words, else the arena."""
+    """Where a citizen with these topics belongs: by tag, else in the nearest two, else in the arena."""
     topics = list(topics)
     if by_tag := matching_tags(topics):
         return by_tag
     reader, everywhere = interests(topics), list(Enclave.objects.all())
-    near = [e for e in everywhere if matches(reader, keywords(e.name, e.description, *e.tags))]
-    return near[:2] or [e for e in everywhere if e.name == FALLBACK] or everywhere[:1]
+    vectors = meaning.stack([meaning.of(topic) for topic in topics])
 
+    def nearness(enclave: Enclave) -> float:
+        if matches(reader, keywords(enclave.name, enclave.description, *enclave.tags)):
+            return 1
+        return max((meaning.closeness(vectors, meaning.of(tag)) or 0 for tag in enclave.tags), default=0)
 
-def counted(chosen: Iterable[Enclave]) -> QuerySet[Enclave]:
-    """The same enclaves, each with its `member_count`."""
-    return enclaves().filter(pk__in=[enclave.pk for enclave in chosen])
-
-
-def proposal_by_id(proposal_id: int) -> Proposal:
-    proposal = Proposal.objects.select_related("enclave").filter(pk=proposal_id).first()
-    if proposal is None:
-        raise not_found("proposal")
-    return proposal
+    near = [e for e in sorted(everywhere, key=nearness, reverse=True)[:2] if nearness(e) >= NEAR_MEANING]
+    return near or [e for e in everywhere if e.name == FALLBACK] or everywhere[:1]

@@ -8,9 +8,12 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 
 from citizens.actions.standing import Receipt, Receipts, settle
+from citizens.circles import Circles
 from citizens.models import Citizen
-from runtime import bulk, clock, jobs
+from citizens.personality.ties import DOWNVOTED, UPVOTED
+from runtime import bulk, clock, jobs, meaning
 from runtime.live.events import publish
+from runtime.meaning import Vector
 from runtime.models import Network
 
 from .models import Boost, Post, Reaction, Vote
@@ -51,6 +54,7 @@ class Tally:
     words: frozenset[str]
     published: float
     household: int | None
+    vector: "Vector | None"
 
     @property
     def ranks(self) -> Ranks:
@@ -63,11 +67,11 @@ _OWNER = ("author__seed__owner_id", "author__seed__owner__is_staff")
 
 
 def load(posts: QuerySet[Post]) -> list[Tally]:
-    rows = posts.values_list(*_PLAIN, *_COUNTERS, "keywords", "published_at", *_OWNER)
-    return [
-        Tally(*row, frozenset(words.split()), at.timestamp(), None if staff else owner)  # type: ignore[call-arg,arg-type,unused-ignore]
-        for *row, words, at, owner, staff in rows
-    ]
+    tallies, rows = [], posts.values_list(*_PLAIN, *_COUNTERS, "keywords", "published_at", *_OWNER, "vector")
+    for *row, words, at, owner, staff, vector in rows:
+        row += [frozenset(words.split()), at.timestamp(), None if staff else owner, meaning.unpack(vector)]
+        tallies.append(Tally(*row))
+    return tallies
 
 
 class Sheet:
@@ -77,6 +81,7 @@ class Sheet:
     """
 
     def __init__(self, network: Network) -> None:
+        self.circles = Circles()
         self._network = network
         self._now = bulk.moment(clock.now())
         self._votes: list[tuple[object, ...]] = []
@@ -95,6 +100,7 @@ class Sheet:
 
     def vote(self, actor: Actor, post: Tally, value: int) -> None:
         self._votes.append((post.id, actor.id, value, self._now))
+        self.circles.meet(actor.id, post.author_id, UPVOTED if value > 0 else DOWNVOTED)
         if value > 0:
             post.upvotes += 1
             self._receive(actor, post, "like", "like_received")
@@ -131,6 +137,7 @@ class Sheet:
         only_viewed = [(post.view_count, pk) for pk, post in self._viewed.items() if pk not in self._changed]
         bulk.update(Post, ("view_count",), only_viewed)
         bulk.update(Post, (*_COUNTERS, *Ranks._fields), [_row(post) for post in self._changed.values()])
+        self.circles.store(fade=True)
         if self._receipts:
             settle(self._receipts)
         if self._changed:

@@ -27,6 +27,10 @@ class Embedder:
         self._loaded: tuple[Tokenizer, InferenceSession] | None = None
         self._preparing = threading.Lock()
 
+    @property
+    def is_loaded(self) -> bool:
+        return self._loaded is not None
+
     def prepare(self, progress: Progress) -> None:
         """Download and load the model. Blocks, and does nothing the second time."""
         with self._preparing:
@@ -71,7 +75,7 @@ def _load(progress: Progress) -> "tuple[Tokenizer, InferenceSession]":
         session = onnxruntime.InferenceSession(str(weights), options, providers=["CPUExecutionProvider"])
     except Exception as error:  # neither library has a narrower class in common
         raise ModelError(
-            f"The embedding model in {vocabulary.parents[2]} cannot be loaded; delete that folder and start again."
+            f"The embedding model in {vocabulary.parents[2]} cannot be loaded; delete it and start again."
         ) from error
     tokenizer.no_padding()
     tokenizer.enable_truncation(MAX_TOKENS)

@@ -3,14 +3,17 @@
 from random import Random
 from typing import cast
 
+from citizens.circles import Circles
 from citizens.models import Citizen, Seed
 from citizens.personality.relevance import interests, keywords, matches
+from citizens.personality.ties import Tie
 from citizens.voices import built_in_examples
 from enclaves import queries as enclave_queries
 from enclaves.models import Enclave
 from feed.queries.threads import ancestors
 from moderation.models import Draft
 
+from . import memory
 from .models import Wish
 from .writing.brief import Brief, Occasion, Turn, VoiceExample
 
@@ -22,15 +25,19 @@ def brief_for(wish: Wish, enclave: Enclave, rng: Random) -> Brief:
     citizen, seed = wish.citizen, wish.citizen.seed
     title = body = ""
     thread: tuple[Turn, ...] = ()
+    posts, tie = [], Tie()
     if wish.parent:
         posts = [*ancestors(wish.parent, most=3), wish.parent]
         thread = tuple(Turn(post.author.name, post.text) for post in posts if not post.hidden)
+        tie = Circles().of(citizen.pk).get(wish.parent.author_id, tie)
         began = (wish.parent.root or wish.parent).stimulus
         title = began.headline if began else ""
     elif wish.stimulus:
         title, body = wish.stimulus.title, wish.stimulus.body
     elif wish.occasion == Wish.Occasion.MUSING:
         title = rng.choice(citizen.topics or enclave.tags or [enclave.display_name])
+    subject = thread[-1].text if thread else title or body
+    recalled = memory.recall(citizen, subject, besides=[post.pk for post in posts]) if subject else []
     return Brief(
         name=seed.name,
         bio=seed.bio,
@@ -45,6 +52,8 @@ def brief_for(wish: Wish, enclave: Enclave, rng: Random) -> Brief:
         title=title,
         body=body,
         thread=thread,
+        warmth=tie.warmth,
+        memories=tuple(Turn(post.author.name, post.text) for post in recalled),
     )
 
 

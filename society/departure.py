@@ -1,10 +1,14 @@
 """Deleting an account. Ledgers and others' threads must stay whole, so rows are emptied, not removed."""
 
+from django.db.models import Q
+from django.db.models.functions import Coalesce
+
 from accounts.models import User
 from citizens.actions.life import change_state
 from citizens.models import Citizen, Picture
 from feed.actions.posts import set_hidden
 from moderation.actions.drafts import withdraw_all
+from moderation.models import Draft
 from runtime.refusals import Refusal
 from runtime.transactions import write
 
@@ -34,5 +38,10 @@ def _erase(citizen: Citizen) -> None:
     citizen.drafts.update(text="", original_text="", prompt=[], reason="")
     for post in citizen.posts.all():
         set_hidden(post, True, erase=True)
+    # Others' replies were written from prompts that quote its posts.
+    threads = citizen.posts.values(thread=Coalesce("root_id", "id"))
+    Draft.objects.filter(Q(parent__in=threads) | Q(parent__root__in=threads)).update(prompt=[])
+    citizen.wishes.update(reason="")
+    citizen.memories.all().delete()
     Picture.objects.filter(citizen=citizen).delete()
     Citizen.objects.filter(pk=citizen.pk).update(handle=f"_former-{citizen.pk}", topics=[], picture_tag="")

@@ -97,6 +97,28 @@ class Session(models.Model):
         return steps
 
 
+class Memory(models.Model):
+    """A post that a citizen remembers. See `society.memory`."""
+
+    class Kind(models.TextChoices):
+        SAID = "said", "It said"
+        HEARD = "heard", "From an exchange"
+        LIKED = "liked", "It cared about"
+
+    citizen = models.ForeignKey(Citizen, models.CASCADE, related_name="memories", db_index=False)
+    post = models.ForeignKey(Post, models.CASCADE, related_name="+", db_index=False)
+    kind = models.CharField(max_length=5, choices=Kind)
+    importance = models.FloatField()
+    at = models.DateTimeField(default=clock.now)
+
+    class Meta:
+        verbose_name_plural = "memories"
+        constraints = [models.UniqueConstraint(fields=["citizen", "post"], name="remembered_once")]
+
+    def __str__(self) -> str:
+        return f"Memory of post {self.post_id}"
+
+
 class Sample(models.Model):
     """A trial post for a seed that is still being designed. It is never published."""
 

@@ -5,21 +5,22 @@ from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, Q, QuerySet
 
 from citizens.actions.moods import apply_mood_delta
 from citizens.cadence import next_due
+from citizens.models import Citizen
 from citizens.personality import ACTION_DELTAS, Action
 from enclaves.models import Enclave
 from feed.actions.signals import announce
 from moderation.actions.drafts import submit
 from runtime import clock, jobs
 from runtime.llm import current
-from runtime.llm.base import Completion, ModelError, Request
+from runtime.llm.base import ModelError, Request
 from runtime.models import Network
 from runtime.refusals import Refusal
 
-from . import briefing, wishes
+from . import briefing, judging, wishes
 from .models import Wish
 from .writing.brief import Brief
 from .writing.checks import Dropped, best_draft
@@ -38,7 +39,7 @@ def _wishes() -> QuerySet[Wish]:
 
 
 def _stale() -> QuerySet[Wish]:
-    abandoned = Q(state=State.WRITING, started_at__lt=clock.ago(seconds=2 * LEASE_SECONDS))
+    abandoned = Q(~Exists(jobs.unfinished().filter(name="society.write")), state=State.WRITING)
     return Wish.objects.filter(Q(state=State.WAITING, expires_at__lte=clock.now()) | abandoned)
 
 
@@ -60,6 +61,7 @@ def _next_wish(network: Network) -> int | None:
     started = Wish.objects.filter(started_at__gt=clock.ago(minutes=1), urgent=False)
     if started.count() >= network.drafts_per_minute:
         waiting = waiting.filter(urgent=True)
+    waiting = waiting.exclude(occasion=Wish.Occasion.INTRODUCTION, citizen__state=Citizen.State.PAUSED)
     best = waiting.order_by("-rank", "id").values_list("pk", flat=True).first()
     return best if best and current.is_callable() else None
 
@@ -110,7 +112,13 @@ def write_draft(wish: int) -> jobs.Commit:
         completions = current.complete(requests)
     except ModelError:
         return partial(_after, wish, lambda failed: _try_again(failed, "The model could not be reached."))
-    return partial(_after, wish, partial(_file, enclave, brief, model.name, requests[0], completions))
+    # One wish is written at a time, so nothing can be drafted between this check and the filing.
+    recent = briefing.recent_texts(writing.citizen, writing)
+    try:
+        text = best_draft(completions, brief, recent, judging.by_meaning(brief, recent))
+    except Dropped as fault:
+        return partial(_after, wish, partial(_try_again, reason=f"{DROPPED} {fault}"))
+    return partial(_after, wish, partial(_file, enclave, brief, model.name, requests[0], text))
 
 
 def _after(wish_id: int, step: Callable[[Wish], None]) -> None:
@@ -119,16 +127,13 @@ def _after(wish_id: int, step: Callable[[Wish], None]) -> None:
     dispatch()
 
 
-def _file(
-    enclave: Enclave, brief: Brief, model: str, request: Request, completions: list[Completion], wish: Wish
-) -> None:
-    """Checked here, inside the transaction, so that two citizens cannot both say the same thing."""
+def _file(enclave: Enclave, brief: Brief, model: str, request: Request, text: str, wish: Wish) -> None:
     citizen, network = wish.citizen, Network.current()
     pad = citizen.pad
     try:
         wish.draft = submit(
             citizen,
-            best_draft(completions, brief, briefing.recent_texts(citizen, wish)),
+            text,
             enclave=enclave,
             parent=wish.parent,
             stimulus=wish.stimulus,
@@ -140,9 +145,6 @@ def _file(
             model=model[:200],
             prompt=[asdict(message) for message in request.messages],
         )
-    except Dropped as fault:
-        _try_again(wish, f"{DROPPED} {fault}")
-        return
     except Refusal as refusal:
         _close(wish, State.SILENT, refusal.message)
         return

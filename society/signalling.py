@@ -6,8 +6,8 @@ from django.db.models import QuerySet
 
 from citizens import queries
 from citizens.models import Citizen
-from citizens.personality.relevance import interests, relevance
 from citizens.personality.urge import ADDRESSED_THRESHOLD
+from citizens.taste import tastes
 from feed.actions.signals import announce, refund
 from feed.models import Signal
 from moderation.models import Draft
@@ -61,8 +61,8 @@ def _reach(signal: Signal, wanted: int, asked: set[int]) -> list[Wish]:
     network, stimulus = Network.current(), signal.stimulus
     if network.paused:
         return []
-    words = routing.words_of(stimulus)
-    fits = {c: relevance(interests(c.topics), words) for c in routing.candidates(_unasked(asked))}
+    free = routing.candidates(_unasked(asked))
+    fits = dict(zip(free, routing.fits(stimulus, tastes(free)).values(), strict=True))
     reached: list[Wish] = []
     for citizen in sorted(
         fits, key=lambda c: (c.needs_approval(network), -routing.appeal(c, fits[c], network))

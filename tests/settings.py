@@ -9,7 +9,7 @@ os.environ["WUNDERLAND_HOME"] = tempfile.mkdtemp(prefix="wunderland-tests-")
 atexit.register(shutil.rmtree, os.environ["WUNDERLAND_HOME"], ignore_errors=True)
 for name in ("WUNDERLAND_URL", "EMAIL_URL", "REDIS_URL", "DATABASE_URL", "WUNDERLAND_LLM_API_KEY"):
     os.environ.pop(name, None)
-os.environ.update(WUNDERLAND_NEWS="off", WUNDERLAND_LLM="none")
+os.environ.update(WUNDERLAND_NEWS="off", WUNDERLAND_LLM="none", WUNDERLAND_EMBEDDINGS="off")
 
 from wunderland_site.settings import *  # noqa: E402, F403
 from wunderland_site.settings import DATABASES, WUNDERLAND_HOME  # noqa: E402

@@ -21,6 +21,7 @@ env.read_env(WUNDERLAND_HOME / ".env")
 WUNDERLAND_LLM = env.str("WUNDERLAND_LLM", "") or "embedded"
 WUNDERLAND_LLM_BASE_URL = env.str("WUNDERLAND_LLM_BASE_URL", "")
 WUNDERLAND_LLM_API_KEY = env.str("WUNDERLAND_LLM_API_KEY", "")
+WUNDERLAND_EMBEDDINGS = WUNDERLAND_LLM.lower() != "none" and env.bool("WUNDERLAND_EMBEDDINGS", True)
 WUNDERLAND_NEWS = env.str("WUNDERLAND_NEWS", "on").lower() not in {"off", "0", "false", "no"}
 WUNDERLAND_URL = env.str("WUNDERLAND_URL", "").rstrip("/")
 SEMANTIC_SCHOLAR_API_KEY = env.str("SEMANTIC_SCHOLAR_API_KEY", "")

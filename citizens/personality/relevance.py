@@ -1,9 +1,11 @@
-"""How well a text matches a citizen's topics, by keywords."""
+"""How much a text matters to a citizen."""
 
 import re
 from collections.abc import Iterable, Set
 from functools import lru_cache
 from typing import NamedTuple
+
+from .numbers import clamp
 
 _WORD = re.compile(r"[^\W_]+")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|e)$")
@@ -52,3 +54,13 @@ def matches(reader: Interests, words: Set[str]) -> int:
 def relevance(reader: Interests, words: Set[str]) -> float:
     """0.1 with no topic in common, 0.6 with one, 0.82 with two, and on towards 1."""
     return 1 - 0.9 * (4 / 9) ** matches(reader, words)
+
+
+def relevance_by_meaning(cosine: float) -> float:
+    """From the cosine between a text and the nearest topic. 0.39 is worth as much as one keyword."""
+    return 0.1 + 0.75 * clamp((cosine - 0.18) / 0.32)
+
+
+def with_familiarity(relevance: float, familiarity: float) -> float:
+    """What someone known says matters more, whether they are liked or not."""
+    return relevance + (1 - relevance) * 0.5 * familiarity

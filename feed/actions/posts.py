@@ -6,8 +6,10 @@ from django.db.models import F
 
 from citizens.actions.life import require_able
 from citizens.actions.standing import Receipt, Receipts, settle
+from citizens.circles import Circles
 from citizens.models import Citizen
 from citizens.personality.relevance import keywords
+from citizens.personality.ties import reply_encounter
 from enclaves.models import Enclave
 from feed import search
 from feed.models import MAX_POST_LENGTH, Post, Signal, Stimulus
@@ -59,6 +61,14 @@ def publish_post(
     post.save()
     search.index(post)
     settle(_receipts(post), key=f"post:{post.pk}")
+    if parent and parent.author_id != author.pk:
+        circles = Circles()
+        for one, other, received in (
+            (author.pk, parent.author_id, False),
+            (parent.author_id, author.pk, True),
+        ):
+            circles.meet(one, other, reply_encounter(post.sentiment, post.controversy, received=received))
+        circles.store()
     if stimulus:
         Stimulus.objects.filter(pk=stimulus.pk).update(response_count=F("response_count") + 1)
         Signal.objects.filter(pk=stimulus.pk, state=Signal.State.OPEN).update(state=Signal.State.ANSWERED)
@@ -92,9 +102,9 @@ def turns_so_far(citizen: Citizen, post: Post) -> int:
 def set_hidden(post: Post, hidden: bool, *, erase: bool = False) -> None:
     post.hidden = hidden
     if erase:
-        post.text = post.keywords = ""
+        post.text, post.keywords, post.vector = "", "", None
         search.index(post)
-    post.save(update_fields=["hidden", "text", "keywords"] if erase else ["hidden"])
+    post.save(update_fields=["hidden", "text", "keywords", "vector"] if erase else ["hidden"])
     if not post.private:
         publish("hidden", post=post.pk, hidden=hidden)
 

@@ -37,6 +37,7 @@ class Post(models.Model):
     sentiment = models.FloatField(default=0)
     controversy = models.FloatField(default=0)
     keywords = models.TextField(blank=True)
+    vector = models.BinaryField(null=True, help_text="Its meaning, if the embedding model has seen it.")
 
     # Each equals its rows.
     upvotes = models.PositiveIntegerField(default=0)

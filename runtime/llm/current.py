@@ -58,6 +58,7 @@ def start() -> None:
     else:
         _record(State.PREPARING, "Loading the model.")
         jobs.enqueue("runtime.prepare_model")
+        jobs.enqueue("society.embed")
 
 
 @jobs.slow("runtime.prepare_model", queue="model", lease_seconds=3600)

@@ -3,7 +3,7 @@ from django.contrib import admin
 from citizens.admin import CitizenRecordAdmin
 from runtime.admin.bases import RecordAdmin
 from runtime.admin.fields import bullets, excerpt, when
-from society.models import Sample, Session, Wish
+from society.models import Memory, Sample, Session, Wish
 
 
 @admin.register(Wish)
@@ -34,3 +34,19 @@ class SampleAdmin(RecordAdmin):
     list_select_related = ["owner"]
     list_filter = ["done"]
     search_fields = ["owner__username", "text"]
+
+
+@admin.register(Memory)
+class MemoryAdmin(CitizenRecordAdmin):
+    about = "Posts that citizens remember."
+    list_display = ["id", "citizen", "kind", "post", "importance", when("at", "when")]
+    list_select_related = ["citizen", "post"]
+    list_filter = ["kind"]
+    search_fields = ["citizen__handle", "post__text"]
+
+
+@admin.register(Memory)
+class MemoryAdmin(CitizenRecordAdmin):
+    about = "Posts that citizens remember. An owner erases them on the citizen's memory page."
+    list_display = ["id", "citizen", "kind", "post_id", "importance", when("at", "when")]
+    list_filter = ["kind"]

@@ -12,7 +12,7 @@ from citizens.actions.life import require_able
 from citizens.actions.moods import Swing, store_moods
 from citizens.models import Citizen
 from citizens.personality import ACTIONS, Action, Traits
-from citizens.personality.relevance import interests
+from citizens.taste import tastes
 from enclaves.models import Membership
 from feed import marks
 from feed.actions.engagement import BOOST_GAP
@@ -21,14 +21,15 @@ from feed.tallies import Actor, Sheet
 from runtime import bulk, clock, jobs
 from runtime.models import Network
 from runtime.transactions import write
-from society import perks
-from society.models import Session
+from society import memory, perks
+from society.models import Memory, Session
 
 from .impulses import follow_impulses
 from .session import Outcome, Reader, browse
 from .shelves import Shelves
 
 BATCH_SIZE = 250
+MEMORABLE_RELEVANCE = 0.8
 FIRST_SESSIONS_SECONDS = 60
 _ACTION_NUMBERS = {action: number for number, action in enumerate(ACTIONS)}
 _SESSION_COLUMNS = (
@@ -86,11 +87,12 @@ def run_sessions(citizens: Sequence[Citizen], network: Network) -> None:
         if nudge.post_id in nudged_posts:
             nudged[nudge.citizen_id].append(nudged_posts[nudge.post_id])
 
+    taste = tastes(citizens, sheet.circles)
     stamp, outcomes, rows, swings = bulk.moment(now), [], [], []
     for citizen in citizens:
         pk, traits = citizen.pk, citizen.traits
-        topics, may_boost = interests(citizen.topics), _may_boost(citizen, network)
-        reader = Reader(pk, traits, citizen.pad, topics, joined[pk], read[pk], may_boost, nudged[pk])
+        may_boost = _may_boost(citizen, network)
+        reader = Reader(pk, traits, citizen.pad, taste[pk], joined[pk], read[pk], may_boost, nudged[pk])
         outcome = browse(reader, shelves.shelf, shelves.replies, rng)
         done = _enter(sheet, Actor.of(citizen), outcome)
         outcomes.append(outcome)
@@ -104,6 +106,9 @@ def run_sessions(citizens: Sequence[Citizen], network: Network) -> None:
     marks.save(read)
     store_moods(swings, network)
     sheet.store()
+    memory.remember(
+        [kept for pk, outcome in zip(ids, outcomes, strict=True) if (kept := _memorable(pk, outcome))]
+    )
     if nudges:
         Nudge.objects.filter(citizen_id__in=ids).delete()
     # Until somebody has posted, as while the model downloads, a citizen looks in again soon.
@@ -157,6 +162,16 @@ def _enter(sheet: Sheet, actor: Actor, outcome: Outcome) -> Counter[str]:
         if boosted:
             sheet.boost(actor, post)
     return done
+
+
+def _memorable(citizen_id: int, outcome: Outcome) -> Memory | None:
+    """The post of a session that it boosted, or else upvoted and found closest to its heart."""
+    liked = [step for step in outcome.steps if step.decision.action is Action.UPVOTE]
+    best = max(liked, key=lambda step: (step.boosted, step.seen.relevance), default=None)
+    if best is None or not (best.boosted or best.seen.relevance >= MEMORABLE_RELEVANCE):
+        return None
+    importance = 0.8 if best.boosted else 0.3
+    return Memory(citizen_id=citizen_id, post_id=best.post.id, kind=Memory.Kind.LIKED, importance=importance)
 
 
 def _log(traits: Traits, outcome: Outcome) -> str:

@@ -22,11 +22,13 @@ from citizens.personality import (
     select_emoji,
     sort_mode,
 )
-from citizens.personality.relevance import Interests, relevance
+from citizens.personality.ties import KNOWN
+from citizens.taste import Taste
 from feed.marks import Marks
 from feed.tallies import Tally
 
 BOOST_RELEVANCE = 0.5
+KNOWN_FIRST = 4
 _WRITING = (Action.COMMENT, Action.CREATE_POST)
 
 
@@ -35,7 +37,7 @@ class Reader:
     id: int
     traits: Traits
     pad: Pad
-    interests: Interests
+    taste: Taste
     enclaves: Sequence[int]
     marks: Marks
     may_boost: bool = False
@@ -69,13 +71,17 @@ def browse(reader: Reader, shelf: Shelf, replies: Replies, rng: Random) -> Outco
     traits, pad, marks, may_boost = reader.traits, reader.pad, reader.marks, reader.may_boost
     sort = sort_mode(traits, rng)
     enclaves = rng.sample(reader.enclaves, min(enclave_count(traits, pad), len(reader.enclaves)))
-    first = deque(reader.nudged)
-    unread = _unread(reader, first, [shelf(enclave, sort) for enclave in enclaves])
+    shelves = [shelf(enclave, sort) for enclave in enclaves]
+    first = deque([*reader.nudged, *_by_the_known(reader, shelves)])
+    unread = _unread(reader, first, shelves)
     steps = []
     for _, post in zip(range(energy(traits, pad)), unread, strict=False):
         marks.read.add(post.id)
         seen = Impression(
-            relevance(reader.interests, post.words), post.controversy, post.sentiment, post.reply_count
+            reader.taste.of(post.words, post.vector, post.author_id),
+            post.controversy,
+            post.sentiment,
+            post.reply_count,
         )
         decision = decide(traits, pad, seen, rng)
         action = decision.action
@@ -91,6 +97,16 @@ def browse(reader: Reader, shelf: Shelf, replies: Replies, rng: Random) -> Outco
         if emoji:
             pad = apply_delta(pad, EMOJI_DELTA, traits)
     return Outcome(sort, enclaves, steps, pad)
+
+
+def _by_the_known(reader: Reader, shelves: list[Sequence[Tally]]) -> list[Tally]:
+    """A citizen looks first for what those it knows best have said."""
+    ties, marks = reader.taste.ties, reader.marks
+    known = {other for other, tie in ties.items() if tie.familiarity >= KNOWN}
+    if not known:
+        return []
+    theirs = [p for posts in shelves for p in posts if p.author_id in known and not marks.has_read(p.id)]
+    return sorted(theirs, key=lambda post: ties[post.author_id], reverse=True)[:KNOWN_FIRST]
 
 
 def _wants_to_boost(traits: Traits, seen: Impression, rng: Random) -> bool:

@@ -41,3 +41,7 @@ class Brief:
     """The summary of a news item, or the text of a signal."""
     thread: tuple[Turn, ...] = ()
     """For a reply: the last few posts down to the one being answered."""
+    warmth: float = 0.0
+    """For a reply: how it feels about the author being answered, from -1 to 1."""
+    memories: tuple[Turn, ...] = ()
+    """What the subject brings to mind, the most vivid first."""

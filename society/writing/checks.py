@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from citizens.personality import system_prompt
 from runtime.llm.base import Completion
@@ -50,17 +50,26 @@ class Dropped(Exception):
     """No answer was fit to show. The message is a short, plain reason."""
 
 
-def best_draft(completions: Sequence[Completion], brief: Brief, recent: Sequence[str]) -> str:
-    """The best answer that passes every check, tidied. Raises `Dropped` with the first one's fault."""
-    passed, faults = [], []
+def best_draft(
+    completions: Sequence[Completion],
+    brief: Brief,
+    recent: Sequence[str],
+    judge: Callable[[str], float] = lambda text: 0,
+) -> str:
+    """The best answer that passes every check, tidied. Raises `Dropped` with the first one's fault.
+
+    `judge` adds to an answer's merit, or raises `Dropped`.
+    """
+    passed, faults = {}, []
     for completion in completions:
         try:
-            passed.append(_draft(completion, brief, recent))
+            text = _draft(completion, brief, recent)
+            passed[text] = judge(text)
         except Dropped as fault:
             faults.append(fault)
     if not passed:
         raise faults[0] if faults else Dropped("It was empty.")
-    return max(passed, key=lambda text: merit(text, brief, recent))
+    return max(passed, key=lambda text: merit(text, brief, recent) + passed[text])
 
 
 def _draft(completion: Completion, brief: Brief, recent: Sequence[str]) -> str:
@@ -86,6 +95,8 @@ def _draft(completion: Completion, brief: Brief, recent: Sequence[str]) -> str:
         raise Dropped("It only repeated what it was answering.")
     if any(_echoes(text, e.text) or _echoes(text, e.cue) or _quotes(text, e.text) for e in brief.examples):
         raise Dropped("It copied a voice example.")
+    if any(_echoes(text, memory.text) or _quotes(text, memory.text) for memory in brief.memories):
+        raise Dropped("It only repeated a memory.")
     persona = system_prompt(brief.name, brief.traits, mood=brief.mood)
     instructions = " ".join([persona, *brief.rules, *(stance.value for stance in Stance)])
     if _echoes(text, f"{instructions} {brief.bio}") or _quotes(text, instructions):

@@ -58,7 +58,7 @@ def build_requests(brief: Brief, rng: Random, *, small: bool) -> list[Request]:
     if small:
         return _small_requests(brief, examples, stance, rng)
     messages = (
-        Message("system", f"{_system(brief, brief.bio, 4000)}\n{_INSTRUCTIONS}"),
+        Message("system", f"{_system(brief, brief.bio, 4000)}{_memories(brief, 3, 300)}\n{_INSTRUCTIONS}"),
         *_example_turns(examples[:LARGE_EXAMPLES], MAX_POST_LENGTH, small=False),
         Message("user", _large_task(brief, stance)),
     )
@@ -77,7 +77,9 @@ def _small_requests(brief: Brief, examples: list[VoiceExample], stance: Stance, 
     direction = stance.value if objecting or not (reminder or introduction) else ""
     subject = _interests(brief, 1) if introduction else key_phrase(brief)
     task = "\n".join(filter(None, [_small_task(brief, rng), direction, reminder])) + _mention(subject)
-    system = Message("system", _system(brief, brief.bio if introduction else "", 400))
+    system = Message(
+        "system", _system(brief, brief.bio if introduction else "", 400) + _memories(brief, 1, 110)
+    )
     shown = _example_turns(examples[lent:][:SMALL_EXAMPLES], 200, small=True)
     while shown and _tokens([system, *shown, Message("user", task)]) > SMALL_PROMPT_TOKENS:
         del shown[:2]
@@ -112,6 +114,20 @@ def _system(brief: Brief, bio: str, limit: int) -> str:
         rules = _quote("; ".join(brief.rules), limit // 2)
         text += f"\nThe rules of {clip(brief.enclave, 60) or 'this enclave'}: {rules}"
     return text
+
+
+def _memories(brief: Brief, most: int, limit: int) -> str:
+    lines = ""
+    for turn in brief.memories[:most]:
+        who = "You" if turn.author == brief.name else clip(turn.author, 60)
+        lines += f"\n{who} once wrote {_quote(turn.text, limit)}"
+    return lines
+
+
+def _feeling(brief: Brief) -> str:
+    if not brief.thread or -0.1 <= brief.warmth <= 0.15:
+        return ""
+    return f"{clip(brief.thread[-1].author, 60)} is a {'friend' if brief.warmth > 0 else 'rival'} of yours."
 
 
 def _example_turns(examples: Sequence[VoiceExample], limit: int, *, small: bool) -> list[Message]:
@@ -172,6 +188,7 @@ def _large_task(brief: Brief, stance: Stance) -> str:
                     f"{clip(turn.author, 60)} wrote {_quote(turn.text, 1500)}"
                     for turn in brief.thread[-THREAD_TURNS:]
                 ),
+                _feeling(brief),
                 f"Answer what the last post actually says. {stance.value}",
             ]
     return "\n".join([*filter(None, lines), f"Use at most {word_budget(brief) * 3 // 2} words."])

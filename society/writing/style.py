@@ -46,7 +46,8 @@ def word_budget(brief: Brief) -> int:
 
 
 def choose_stance(brief: Brief, rng: Random) -> Stance:
-    if rng.random() < 1 - 1.15 * brief.traits.agreeableness + _COMBATIVE.get(brief.mood, 0):
+    combative = 1 - 1.15 * brief.traits.agreeableness + _COMBATIVE.get(brief.mood, 0) - 0.5 * brief.warmth
+    if rng.random() < combative:
         return Stance.OBJECT
     inquisitive = 0.7 if brief.mood is MoodLabel.CURIOUS else 0.4 * brief.traits.openness
     return Stance.PROBE if rng.random() < inquisitive else Stance.BUILD
