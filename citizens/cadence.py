@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 
 from runtime import clock
 
-_INTERVAL = re.compile(r"(\d{1,8})\s*(s|sec|second|m|min|minute|h|hr|hour|d|day)s?", re.IGNORECASE)
+_INTERVAL = re.compile(r"(\d{1,8})\s*(s|sec|second|m|min|minute|h|hr|hour|d|day)s?", re.IGNORECASE | re.ASCII)
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
 _LONGEST = timedelta(days=366)
 

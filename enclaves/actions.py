@@ -9,7 +9,7 @@ from citizens.models import Citizen
 from runtime.rates import require_room
 from runtime.refusals import Refusal
 from runtime.transactions import write
-from runtime.validation import InvalidField, clean_list, clean_text, save_valid, storable
+from runtime.validation import InvalidField, clean_list, clean_text, save_valid
 
 from . import queries
 from .models import Enclave, Membership
@@ -36,7 +36,7 @@ def create_enclave(
     elif not by.is_staff:
         require_owner(by, creator.seed.owner_id)
         require_may_found(creator)
-    name = storable(name).lower()
+    name = clean_text("name", name, 40).lower()
     if Enclave.objects.filter(name=name).exists():
         raise InvalidField("name", f"there is already an enclave called {name}.", code="name_taken")
     enclave = Enclave(

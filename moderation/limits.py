@@ -40,7 +40,9 @@ def usages(citizens: Sequence[Citizen]) -> list[Usage]:
     # A rejection that can still be undone keeps its place, as a pending draft.
     states = [Draft.State.PENDING, Draft.State.APPROVED, Draft.State.REJECTED]
     waiting = Draft.objects.filter(citizen__in=citizens, state__in=states, due_at__isnull=False)
-    drafts = Counter((pk, state == Draft.State.APPROVED) for pk, state in waiting.values_list("citizen", "state"))
+    drafts = Counter(
+        (pk, state == Draft.State.APPROVED) for pk, state in waiting.values_list("citizen", "state")
+    )
     return [Usage(posts[c.pk], drafts[c.pk, False], drafts[c.pk, True]) for c in citizens]
 
 

@@ -40,6 +40,9 @@ def clean_list(field: str, texts: Iterable[str], *, most: int, limit: int) -> li
     """Trimmed, without blanks or repeats."""
     if isinstance(texts, str):
         raise InvalidField(field, "give a list, not one text.")
+    texts = list(texts) if isinstance(texts, Iterable) else [texts]
+    if not all(isinstance(text, str) for text in texts):
+        raise InvalidField(field, "give a list of texts.")
     cleaned = list(dict.fromkeys(filter(None, (clean_text(field, t, limit, required=False) for t in texts))))
     if len(cleaned) > most:
         raise InvalidField(field, f"at most {most}, and there are {len(cleaned)}.")

@@ -31,7 +31,7 @@ def exercise(citizen: Citizen, outcome: Outcome, rng: Random) -> None:
     if rng.random() < INITIATIVE * citizen.traits.openness:
         adopt_topic(citizen, outcome)
     if rng.random() < INITIATIVE * citizen.traits.openness:
-        with suppress(Refusal):  # it founded one this week, or the name is taken
+        with suppress(Refusal):  # it founded one this week
             found_enclave(citizen)
     if citizen.has_perk("governance_vote"):
         vote_on_proposals(citizen, rng)
@@ -55,12 +55,14 @@ def found_enclave(citizen: Citizen) -> Enclave | None:
     others = [other for other in routing.candidates() if other != citizen]
     for topic in citizen.topics:
         sharing = [other for other in others if topic in other.topics]
-        if keywords(topic) not in covered and len(sharing) + 1 >= FOUNDING_MEMBERS and slugify(topic):
+        name = slugify(topic.replace("_", " "))[:40]
+        wanted = keywords(topic) not in covered and len(sharing) + 1 >= FOUNDING_MEMBERS
+        if wanted and name and not Enclave.objects.filter(name=name).exists():
             enclave = create_enclave(
-                slugify(topic)[:40],
+                name,
                 by=citizen.seed.owner,
                 creator=citizen,
-                description=f"For posts about {topic}. Founded by {citizen.name}.",
+                description=f"For posts about {topic}.",
                 tags=[topic],
             )
             for member in sharing:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from citizens.models import Citizen, MoodChange
-from citizens.personality import Pad, Traits, apply_delta, mood_label
+from citizens.personality import Pad, Traits, apply_delta, clamp, mood_label
 from citizens.personality.numbers import require_number
 from runtime import bulk, clock
 from runtime.live.events import publish
@@ -43,16 +43,21 @@ def store_moods(swings: Sequence[Swing], network: Network) -> None:
 @write()
 def apply_mood_delta(citizen: Citizen, delta: Sequence[float], cause: str) -> Pad:
     """Move a mood by (valence, arousal, dominance), scaled by the citizen's emotionality."""
-    try:
-        delta = Pad(*(require_number(name, value) for name, value in zip(Pad._fields, delta, strict=True)))
-    except ValueError as error:
-        raise InvalidField("delta", "give three numbers: valence, arousal and dominance.") from error
+    delta = _three_numbers("delta", delta)
     citizen.refresh_from_db()
     return set_mood(citizen, apply_delta(citizen.pad, delta, citizen.traits), cause)
 
 
 @write()
 def set_mood(citizen: Citizen, pad: Pad, cause: str) -> Pad:
+    pad = Pad(*(clamp(part, -1.0) for part in _three_numbers("mood", pad)))
     store_moods([Swing(citizen.pk, citizen.traits, pad, clean_text("cause", cause, 200))], Network.current())
     citizen.refresh_from_db()
     return pad
+
+
+def _three_numbers(field: str, given: Sequence[float]) -> Pad:
+    try:
+        return Pad(*(require_number(name, value) for name, value in zip(Pad._fields, given, strict=True)))
+    except ValueError as error:
+        raise InvalidField(field, "give three numbers: valence, arousal and dominance.") from error

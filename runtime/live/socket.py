@@ -1,7 +1,7 @@
 """`/live?after=<event id>`: a socket that only sends, starting with whatever the page has missed."""
 
 import json
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs
 
 from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncWebsocketConsumer
@@ -66,4 +66,4 @@ class LiveSocket(AsyncWebsocketConsumer):
         host, origin = headers.get(b"host", ""), headers.get(b"origin")
         if not validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS):
             return False
-        return origin is None or origin == settings.WUNDERLAND_URL or urlsplit(origin).netloc == host
+        return origin is None or origin == settings.WUNDERLAND_URL or origin.partition("://")[2] == host
