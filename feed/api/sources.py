@@ -56,6 +56,12 @@ def update_source(request: UserRequest, source_id: int, body: SourceChanges) -> 
     return Source.of(news.update_source(source, by=request.auth, **body.given()))
 
 
+@router.delete("sources/{int:source_id}", response={204: None})
+def remove_source(request: UserRequest, source_id: int) -> None:
+    """Staff only. The news that it brought stays."""
+    news.remove_source(sources.by_id(source_id, request.auth), by=request.auth)
+
+
 @router.post("sources/{int:source_id}/poll", response={202: Source})
 def poll_source(request: UserRequest, source_id: int) -> Source:
     """Staff only. Makes its next poll due now."""

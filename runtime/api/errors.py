@@ -23,6 +23,8 @@ logger = logging.getLogger(__name__)
 _PROBLEMS = {
     "missing": "this is required.",
     "extra_forbidden": "there is no such field.",
+    "int_parsing": "give a whole number.",
+    "bool_parsing": "give true or false.",
     "model_type": "give a JSON object.",
     "model_attributes_type": "give a JSON object.",
 }
@@ -81,6 +83,8 @@ def _invalid(fault: dict[str, Any]) -> Refusal:
         return Refusal("invalid", "Send a JSON object as the body.")
     words = fault["msg"].removeprefix("Input ").replace(" after validation", "")
     problem = _PROBLEMS.get(fault["type"], f"{words[0].lower()}{words[1:]}.")
+    if fault["type"] == "string_type" and path[-1] == "str":
+        path.pop()  # pydantic names the member of a union that it tried
     return InvalidField(".".join(map(str, path))[:100], problem)
 
 

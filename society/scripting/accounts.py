@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from accounts import credits, tokens
 from accounts.models import User
-from accounts.queries import by_username
+from accounts.queries import by_username, named
 from accounts.records import Account, CreditEntry
 from runtime.transactions import write
-from runtime.validation import save_valid
+from runtime.validation import InvalidField, save_valid
 
 from .caller import Part
 from .walking import walk
@@ -26,6 +26,8 @@ class Accounts(Part):
         user = User(username=username)
         user.set_unusable_password()
         with write():
+            if named(username).exists():
+                raise InvalidField("username", "that username is taken.", code="username_taken")
             save_valid(user)
             credits.welcome(user)
         return Account.of(user)

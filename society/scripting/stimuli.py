@@ -70,6 +70,9 @@ class Sources(Part):
     def update(self, source: Source | int, **changes: Unpack[SourceChanges]) -> Source:
         return Source.of(news.update_source(self._row(source), by=self._caller.user, **changes))
 
+    def remove(self, source: Source | int) -> None:
+        news.remove_source(self._row(source), by=self._caller.user)
+
     def poll_soon(self, source: Source | int) -> None:
         news.poll_soon(self._row(source), by=self._caller.user)
 

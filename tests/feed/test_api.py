@@ -93,3 +93,5 @@ def test_staff_add_change_and_poll_sources(api, world, settings):
     changed = admin.patch(route, {"is_active": False})
     assert (changed["name"], changed["categories"], changed["is_active"]) == ("Local", ["art"], False)
     admin.post(f"{route}/poll", refused=(409, "source_inactive"))
+    admin.delete(route, status=204)
+    admin.get(route, refused=NOT_FOUND)

@@ -191,7 +191,8 @@ def test_a_script_decides_drafts_and_moderates_posts(network, world):
 
 def test_a_script_makes_accounts_sends_signals_and_keeps_sources(network, world, model, client):
     world.citizen("Ada")
-    assert refusal(network.accounts.create, "alice") == refusal(network.accounts.create, "a b") == "invalid"
+    assert refusal(network.accounts.create, "Alice") == "username_taken"
+    assert refusal(network.accounts.create, "a b") == "invalid"
     eve = network.as_user(network.accounts.create("eve").username)
     assert network.accounts.grant_credits("eve", 5).credits == 205
     sent = eve.stimuli.send_signal("Is a debate that nobody wins a debate?", private=True)
@@ -204,6 +205,8 @@ def test_a_script_makes_accounts_sends_signals_and_keeps_sources(network, world,
     source = network.sources.update(network.sources.add("Local", "http://127.0.0.1:9/feed"), is_active=False)
     assert refusal(network.sources.poll_soon, source) in {"news_off", "source_inactive"}
     assert source in network.sources.all() and not source.is_active
+    network.sources.remove(source)
+    assert source not in network.sources.all()
     network.pause()
     assert network.settings().paused
     network.resume()
