@@ -62,16 +62,3 @@ class TopicAdmin(RecordAdmin):
     list_display = ["name"]
     search_fields = ["name"]
     ordering = ["name"]
-
-
-@admin.register(Circle)
-class CircleAdmin(CitizenRecordAdmin):
-    about = "Whom each citizen knows. Its friends and rivals are on its page."
-    list_display = ["citizen"]
-
-
-@admin.register(Topic)
-class TopicAdmin(RecordAdmin):
-    about = "Citizens' topics whose meaning the embedding model has been asked for."
-    list_display = ["name"]
-    search_fields = ["name"]

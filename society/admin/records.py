@@ -43,10 +43,3 @@ class MemoryAdmin(CitizenRecordAdmin):
     list_select_related = ["citizen", "post"]
     list_filter = ["kind"]
     search_fields = ["citizen__handle", "post__text"]
-
-
-@admin.register(Memory)
-class MemoryAdmin(CitizenRecordAdmin):
-    about = "Posts that citizens remember. An owner erases them on the citizen's memory page."
-    list_display = ["id", "citizen", "kind", "post_id", "importance", when("at", "when")]
-    list_filter = ["kind"]
