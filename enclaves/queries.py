@@ -10,7 +10,7 @@ from runtime.refusals import not_found
 from runtime.validation import storable
 
 from .defaults import FALLBACK
-from .models import Enclave
+from .models import Enclave, Proposal
 
 NEAR_MEANING = 0.4
 """The least cosine between a topic and a tag for their citizen and enclave to belong together."""
@@ -54,3 +54,15 @@ def homes_for(topics: Iterable[str]) -> list[Enclave]:
 
     near = [e for e in sorted(everywhere, key=nearness, reverse=True)[:2] if nearness(e) >= NEAR_MEANING]
     return near or [e for e in everywhere if e.name == FALLBACK] or everywhere[:1]
+
+
+def counted(chosen: Iterable[Enclave]) -> QuerySet[Enclave]:
+    """The same enclaves, each with its `member_count`."""
+    return enclaves().filter(pk__in=[enclave.pk for enclave in chosen])
+
+
+def proposal_by_id(proposal_id: int) -> Proposal:
+    proposal = Proposal.objects.select_related("enclave").filter(pk=proposal_id).first()
+    if proposal is None:
+        raise not_found("proposal")
+    return proposal
