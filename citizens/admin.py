@@ -5,7 +5,6 @@ from typing import Any
 from django.contrib import admin
 from django.http import HttpRequest
 
-from citizens.models import Circle, Topic
 from runtime.admin.bases import RecordAdmin
 from runtime.admin.fields import when
 
