@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from itertools import groupby
+from math import floor
 from typing import NamedTuple
 
 from django.utils.html import format_html, format_html_join
@@ -39,6 +40,13 @@ def mood_chart(citizen: Citizen, swings: Sequence[MoodChange]) -> MoodChart:
         return round(100 * ((moment - start) / span), 2)
 
     course = [(across(moment), pad) for moment, pad in _course(citizen, swings, span)]
+    # The scale runs from +1 down by halves, and below 0 only as far as this mood went.
+    lowest = min(0, floor(2 * min(min(pad.valence, pad.arousal) for _, pad in course)))
+    ticks = [half / 2 for half in range(lowest, 3)]
+
+    def down(value: float) -> float:
+        return round(2 + 92 * (1 - value) / (1 - ticks[0]), 1)
+
     runs = [
         (label, next(points)[0])
         for label, points in groupby(course, lambda point: mood_label(point[1], citizen.traits))
@@ -54,20 +62,20 @@ def mood_chart(citizen: Citizen, swings: Sequence[MoodChange]) -> MoodChart:
     dots = format_html_join(
         "",
         '<circle data-mood="{0}" cx="{1}%" cy="{2}%" r="4.5"><title>{3}: {0}</title></circle>',
-        ((swing.label, across(swing.at), _down(swing.valence), swing.cause) for swing in swings),
+        ((swing.label, across(swing.at), down(swing.valence), swing.cause) for swing in swings),
     )
     svg = format_html(
-        '<svg class="chart course" role="img" aria-label="Valence and arousal over time, from −1 to +1. '
+        '<svg class="chart course" role="img" aria-label="Valence and arousal over time. '
         'The swings are listed below.">{}<svg viewBox="0 0 100 100" preserveAspectRatio="none">'
         '<polyline class="arousal" points="{}"/><polyline class="valence" points="{}"/></svg>{}{}</svg>',
         format_html_join(
             "",
             '<line class="grid" x2="100%" y1="{0}%" y2="{0}%"/>'
             '<text x="-8" y="{0}%" dy="4" text-anchor="end">{1}</text>',
-            [(_down(1), "+1"), (_down(0), "0"), (_down(-1), "−1")],
+            ((down(tick), f"{tick:g}") for tick in ticks),
         ),
-        " ".join(f"{x},{_down(pad.arousal)}" for x, pad in course),
-        " ".join(f"{x},{_down(pad.valence)}" for x, pad in course),
+        " ".join(f"{x},{down(pad.arousal)}" for x, pad in course),
+        " ".join(f"{x},{down(pad.valence)}" for x, pad in course),
         band,
         dots,
     )
@@ -88,7 +96,3 @@ def _course(
                 swing.at + elapsed,
                 mood_after(pad, citizen.traits, elapsed.total_seconds(), citizen.mood_pace),
             )
-
-
-def _down(value: float) -> float:
-    return round(48 - 46 * value, 1)

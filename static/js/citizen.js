@@ -13,4 +13,13 @@
   // A refresh would close the list of earlier swings on its reader.
   const moods = document.getElementById("moods");
   moods.addEventListener("htmx:beforeSwap", (event) => moods.querySelector("details[open]") && event.preventDefault());
+
+  // A mood settles with no event to say so, and the rest of the page should agree with the chart.
+  moods.addEventListener("htmx:afterSwap", () => {
+    const { mood } = moods.querySelector("header .mood").dataset;
+    for (const element of document.querySelectorAll(`[data-citizen="${id}"][data-mood]`)) {
+      element.dataset.mood = mood;
+      if (element.matches(".mood")) element.textContent = mood;
+    }
+  });
 })();

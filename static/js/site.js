@@ -38,6 +38,7 @@ document.addEventListener("htmx:beforeRequest", (event) => {
   if (open) {
     event.preventDefault();
     target.replaceChildren();
+    if (!elt.matches(":focus-visible")) elt.blur(); // or a gentle region would go on waiting for its reader
   }
 });
 
