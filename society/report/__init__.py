@@ -8,7 +8,9 @@ from runtime.transactions import snapshot
 from .census import counts, drafting, levels
 from .conversation import conversation
 from .moods import moods
+from .semantics import semantics
 from .temperament import rank_correlations
+from .voices import voices
 
 
 def measure() -> dict[str, Any]:
@@ -20,6 +22,8 @@ def measure() -> dict[str, Any]:
             "moods": moods(network.pace_seconds),
             "rank_correlations": rank_correlations(),
             "conversation": conversation(),
+            "semantics": semantics(),
+            "voices": voices(),
             "levels": levels(),
             "drafts": drafting(network.history_days),
         }

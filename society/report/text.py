@@ -5,7 +5,7 @@ from typing import Any
 
 def as_text(report: dict[str, Any]) -> str:
     moods, talk, drafts = report["moods"], report["conversation"], report["drafts"]
-    ranks = report["rank_correlations"]
+    ranks, sense, voices = report["rank_correlations"], report["semantics"], report["voices"]
     shares = sorted(moods["shares"].items(), key=lambda entry: -(entry[1] or 0))
     sections = {
         "Counts": _counted(report["counts"]),
@@ -29,6 +29,15 @@ def as_text(report: dict[str, Any]) -> str:
             ("Reply relations that are mutual", _show(talk["mutual_relations"], ".1%")),
             ("Authors who return to their thread", _show(talk["returning_authors"], ".1%")),
             ("Posts by the most active tenth", _show(talk["top_tenth_share"], ".1%")),
+        ],
+        f"Meaning ({sense['posts_measured']:,} posts)": [
+            ("Near duplicates", _show(sense["near_duplicates"], ".1%")),
+            ("Replies closer to their parent", _show(sense["replies_closer_to_parent"], ".1%")),
+        ],
+        f"Voices ({voices['authors']} authors)": [
+            ("Author guessed from the text", _show(voices["author_guessed"], ".1%")),
+            ("Times chance", _show(voices["times_chance"], ".1f")),
+            ("Guessed without the first three words", _show(voices["author_guessed_without_opening"], ".1%")),
         ],
         "Levels": _counted(report["levels"]),
         "Drafts": [

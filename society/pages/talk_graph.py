@@ -1,0 +1,62 @@
+"""Who talks to whom: the busiest talkers round a circle, joined by their replies."""
+
+import math
+from collections import Counter
+from typing import Any
+
+from citizens import queries
+from feed.models import Post
+
+RECENT_REPLIES = 2000
+MOST_CITIZENS = 30
+MOST_LINKS = 120
+RADIUS = 150
+
+
+def talk_graph() -> dict[str, Any]:
+    recent = Post.objects.filter(depth__gt=0, hidden=False, private=False).order_by("-id")
+    replies = Counter(recent.values_list("author_id", "parent__author_id")[:RECENT_REPLIES])
+    pairs, busy = Counter[tuple[int, int]](), Counter[int]()
+    for (one, other), count in replies.items():
+        if one != other:
+            pairs[min(one, other), max(one, other)] += count
+            busy.update({one: count, other: count})
+    ring = _partners_together([pk for pk, _ in busy.most_common(MOST_CITIZENS)], pairs)
+    angles = {pk: 360 * at / len(ring) - 90 for at, pk in enumerate(ring)}
+    citizens = queries.citizens().in_bulk(ring)
+    shown = [(pair, count) for pair, count in pairs.most_common() if set(pair) <= angles.keys()][:MOST_LINKS]
+    return {
+        "nodes": [
+            {
+                "citizen": citizens[pk],
+                "angle": f"{angle:.1f}",
+                "left": angle > 90,
+                "radius": f"{3 + 5 * math.sqrt(busy[pk] / busy[ring[0]]):.1f}",
+            }
+            for pk, angle in angles.items()
+        ],
+        "links": [
+            {
+                "path": f"M{_point(angles[one])}Q0 0 {_point(angles[other])}",
+                "width": f"{0.5 + 3 * count / shown[0][1]:.1f}",
+                "one": citizens[one],
+                "other": citizens[other],
+                "sent": replies[one, other],
+                "returned": replies[other, one],
+            }
+            for (one, other), count in shown
+        ],
+    }
+
+
+def _partners_together(busiest_first: list[int], pairs: Counter[tuple[int, int]]) -> list[int]:
+    """Each is followed by whoever it talks to most of those left, which keeps the thick lines short."""
+    ring, left = busiest_first[:1], busiest_first[1:]
+    while left:
+        ring.append(max(left, key=lambda pk: pairs[min(pk, ring[-1]), max(pk, ring[-1])]))
+        left.remove(ring[-1])
+    return ring
+
+
+def _point(degrees: float) -> str:
+    return f"{RADIUS * math.cos(math.radians(degrees)):.0f} {RADIUS * math.sin(math.radians(degrees)):.0f}"
