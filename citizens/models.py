@@ -227,3 +227,36 @@ class MoodChange(models.Model):
 
     def __str__(self) -> str:
         return f"{self.label}: {self.cause}"
+
+
+class ModelCall(models.Model):
+    """One call of a language model. See `citizens.inference.ledger`."""
+
+    class Purpose(models.TextChoices):
+        WRITING = "writing"
+        SAMPLE = "sample"
+        AUDIT = "audit"
+        TEST = "test"
+
+    class Outcome(models.TextChoices):
+        UNFINISHED = "unfinished"
+        ANSWERED = "answered"
+        FAILED = "failed"
+
+    purpose = models.CharField(max_length=10, choices=Purpose)
+    citizen = models.ForeignKey(Citizen, models.SET_NULL, null=True, related_name="model_calls")
+    owner = models.ForeignKey(User, models.SET_NULL, null=True, related_name="model_calls")
+    model = models.CharField(max_length=200)
+    prompt_tokens = models.PositiveBigIntegerField()
+    completion_tokens = models.PositiveBigIntegerField()
+    estimated = models.BooleanField(help_text="The server did not say how many tokens it counted.")
+    nanodollars = models.PositiveBigIntegerField(null=True, help_text="Empty where the price is unknown.")
+    outcome = models.CharField(max_length=10, choices=Outcome, default=Outcome.UNFINISHED)
+    at = models.DateTimeField(default=clock.now)
+    day = models.DateField(db_index=True, help_text="The day, in UTC, whose budget paid for it.")
+
+    class Meta:
+        verbose_name_plural = "cost ledger"
+
+    def __str__(self) -> str:
+        return f"{self.model} for {self.purpose}"

@@ -1,4 +1,5 @@
 import secrets
+from decimal import Decimal
 from random import Random
 
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -80,6 +81,33 @@ class Network(models.Model):
     def chance(self, *occasion: object) -> Random:
         """A random source that depends only on the network's seed, the time and the occasion."""
         return Random(f"{self.random_seed} {clock.now().timestamp()} {occasion}")
+
+
+def _price(tokens: str) -> "models.DecimalField[Decimal | None, Decimal | None]":
+    return models.DecimalField(
+        max_digits=10,
+        decimal_places=4,
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0)],
+        help_text=f"Dollars for a million {tokens} tokens. Empty: the listed price. 0 in both: free.",
+    )
+
+
+class AllowedModel(models.Model):
+    """A model that owners may choose for a seed, or whose price an admin has set."""
+
+    name = models.CharField(
+        max_length=200, unique=True, help_text="As in WUNDERLAND_LLM, such as openai:gpt-4.1-mini."
+    )
+    prompt_price = _price("prompt")
+    completion_price = _price("completion")
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class Job(models.Model):

@@ -9,7 +9,8 @@ from django.db.models import Exists, Q, QuerySet
 
 from citizens.actions.moods import apply_mood_delta
 from citizens.cadence import next_due
-from citizens.models import Citizen
+from citizens.inference import ledger
+from citizens.models import Citizen, ModelCall
 from citizens.personality import ACTION_DELTAS, Action
 from enclaves.models import Enclave
 from feed.actions.signals import announce
@@ -109,7 +110,7 @@ def write_draft(wish: int) -> jobs.Commit:
     try:
         model = current.required()
         requests = build_requests(brief, rng, small=model.small)
-        completions = current.complete(requests)
+        completions = ledger.call(model, requests, ModelCall.Purpose.WRITING, citizen=writing.citizen)
     except ModelError:
         return partial(_after, wish, lambda failed: _try_again(failed, "The model could not be reached."))
     # One wish is written at a time, so nothing can be drafted between this check and the filing.

@@ -9,6 +9,8 @@ from typing import Any
 from accounts.models import User
 from citizens.actions.life import clean_topics
 from citizens.actions.seeds import unsaved_seed
+from citizens.inference import ledger
+from citizens.models import ModelCall
 from citizens.personality import baseline, mood_label
 from runtime import jobs
 from runtime.llm import current
@@ -66,8 +68,10 @@ def write_sample(sample: int) -> jobs.Commit:
         title=rng.choice(topics) if topics else "",
     )
     try:
-        requests = build_requests(brief, rng, small=current.required().small)
-        return partial(finish, text=best_draft(current.complete(requests), brief, []))
+        model = current.required()
+        requests = build_requests(brief, rng, small=model.small)
+        completions = ledger.call(model, requests, ModelCall.Purpose.SAMPLE, owner=asked.owner)
+        return partial(finish, text=best_draft(completions, brief, []))
     except Dropped as fault:
         return partial(finish, error=f"That try was dropped. {fault} Try again.")
     except ModelError:

@@ -37,8 +37,12 @@ class Completion:
 class ModelError(Exception):
     """A model could not be prepared or called. The message is one sentence for the admin."""
 
-    def __init__(self, message: str, *, retry: bool = False, retry_after: float | None = None) -> None:
+    def __init__(
+        self, message: str, *, retry: bool = False, retry_after: float | None = None, billed: bool = False
+    ) -> None:
+        """`billed` is for a call that the server may have worked on, such as one that timed out."""
         super().__init__(message)
+        self.billed = billed
         self.retry = retry
         self.retry_after = retry_after
 
@@ -46,6 +50,10 @@ class ModelError(Exception):
 class LanguageModel(Protocol):
     name: str
     """`provider:model`, as written in WUNDERLAND_LLM."""
+    url: str
+    """Where its server is. Empty for a model in this process."""
+    free: bool
+    """True where no call can cost money."""
     batch_size: int
     """How many drafts one call of `complete` serves well."""
     small: bool

@@ -17,12 +17,13 @@ QUOTA_MARKS = ("insufficient_quota", "credit_balance", "credit balance", "spend_
 
 class CompatibleModel:
     batch_size = 1
+    free = False
     small = False
 
     def __init__(self, model: str, base_url: str, api_key: str = "") -> None:
         self.name = f"compatible:{model}"
         self._model = model
-        self._url = base_url.strip().rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
+        self.url = base_url.strip().rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
         self._key = api_key.strip()
 
     def prepare(self, progress: Progress) -> None:
@@ -34,7 +35,7 @@ class CompatibleModel:
     def _answer(self, request: Request) -> Completion:
         try:
             reply = fetch(
-                self._url,
+                self.url,
                 method="POST",
                 headers={"Authorization": f"Bearer {self._key}"} if self._key else None,
                 json={

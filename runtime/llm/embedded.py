@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 class EmbeddedModel:
     """A Llama-family chat model from the Hugging Face hub or a local folder."""
 
+    url = ""
+    free = True
     small = True
 
     def __init__(self, source: str) -> None:
