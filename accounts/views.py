@@ -10,7 +10,7 @@ from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth import views as auth
 from django.contrib.auth.decorators import login_required
-from django.contrib.auth.forms import PasswordResetForm
+from django.contrib.auth.forms import PasswordChangeForm, PasswordResetForm, SetPasswordForm
 from django.contrib.auth.hashers import make_password
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -126,7 +126,7 @@ class ChooseNewPassword(auth.PasswordResetConfirmView):
     form_class = forms.NewPasswordForm
     success_url = "/sign-in"
 
-    def form_valid(self, form: forms.NewPasswordForm) -> HttpResponse:
+    def form_valid(self, form: "SetPasswordForm[User]") -> HttpResponse:
         lift_lock_out(username=form.user.username)
         messages.success(self.request, "Your password is changed. Sign in with it.")
         return super().form_valid(form)
@@ -137,7 +137,7 @@ class ChangePassword(auth.PasswordChangeView):
     form_class = forms.ChangePasswordForm
     success_url = "/account"
 
-    def form_valid(self, form: forms.ChangePasswordForm) -> HttpResponse:
+    def form_valid(self, form: PasswordChangeForm) -> HttpResponse:
         messages.success(self.request, "Your password is changed, and your other browsers are signed out.")
         return super().form_valid(form)
 

@@ -19,7 +19,8 @@
   const cardOf = (id) => document.getElementById(`draft-${id}`);
   const isOpen = (card) => !card.hidden && !("closed" in card.dataset);
   const tick = (card) => card.querySelector(".select input");
-  const selected = () => cards().filter((card) => isOpen(card) && tick(card).checked);
+  // One that is being edited is left out, or its edit would be lost.
+  const selected = () => cards().filter((card) => isOpen(card) && tick(card).checked && !card.querySelector("[open]"));
   const whose = (group) => (group.length > 1 ? `${group.length} drafts` : `\u2068${group[0].querySelector("h2").textContent}\u2069’s draft`);
   const say = (words) => (said.textContent = words);
 
@@ -46,7 +47,8 @@
 
   function inSight(card) {
     const { top, bottom } = card.querySelector(".text").getBoundingClientRect();
-    return bottom > 24 && top < dock.getBoundingClientRect().top - 24;
+    const covered = Math.max(0, document.querySelector(".top").getBoundingClientRect().bottom);
+    return bottom > covered + 12 && top < dock.getBoundingClientRect().top - 24;
   }
 
   function refreshDock() {
@@ -74,7 +76,9 @@
     unfold(card, name);
     field.focus();
     field.setSelectionRange(field.value.length, field.value.length);
+    field.form.scrollIntoView({ block: "nearest" });
     fits(card);
+    refreshDock();
   }
 
   function closeEditors(card) {
@@ -90,6 +94,7 @@
     card.querySelector("textarea").value = card.querySelector(".text").textContent;
     showProblem(card, "");
     goTo(card);
+    refreshDock();
   }
 
   function fits(card) {
