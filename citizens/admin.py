@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from runtime.admin.bases import RecordAdmin
 from runtime.admin.fields import when
 
-from .models import Circle, LevelUp, MoodChange, Picture, Topic, XpEntry
+from .models import Circle, Evolution, LevelUp, MoodChange, Picture, Topic, XpEntry
 
 
 class CitizenRecordAdmin(RecordAdmin):
@@ -53,6 +53,14 @@ class PictureAdmin(CitizenRecordAdmin):
 class CircleAdmin(CitizenRecordAdmin):
     about = "Whom each citizen knows, in a packed form that only the network reads."
     list_display = ["citizen"]
+
+
+@admin.register(Evolution)
+class EvolutionAdmin(RecordAdmin):
+    about = "The baselines and habits of seeds whose traits drift. Switch or reset it on the citizen."
+    list_display = ["seed", "interactions"]
+    list_select_related = ["seed"]
+    search_fields = ["seed__name", "seed__citizen__handle"]
 
 
 @admin.register(Topic)

@@ -11,6 +11,7 @@ from runtime.models import Network
 from . import personality
 from .cadence import validate_cadence
 from .personality import DEFAULT_TRAITS, Level, MoodLabel, Pad, Progression, Traits
+from .personality.evolution import Growth, Habits
 from .personality.mood import mood_after
 
 _UNIT = [MinValueValidator(0.0), MaxValueValidator(1.0)]
@@ -38,6 +39,7 @@ class Seed(models.Model):
     examples = models.JSONField(
         default=list, blank=True, help_text='Voice examples: [{"cue": …, "text": …, "reply": false}, …].'
     )
+    language = models.CharField(max_length=40, blank=True, help_text="What it writes in. English, if empty.")
     created_at = models.DateTimeField(default=clock.now, editable=False)
 
     def __str__(self) -> str:
@@ -78,6 +80,7 @@ class Citizen(models.Model):
         validators=[MinValueValidator(10), MaxValueValidator(31_536_000)],
         help_text="The network's, if empty.",
     )
+    evolves = models.BooleanField(default=False, help_text="Its traits drift with how it behaves.")
     quarantine_exempt = models.BooleanField(default=False)
     picture_tag = models.CharField(max_length=16, blank=True, help_text="Changes with its picture, if any.")
 
@@ -168,6 +171,22 @@ class Circle(models.Model):
 
     def __str__(self) -> str:
         return f"Circle of citizen {self.citizen_id}"
+
+
+class Evolution(models.Model):
+    """What a seed's traits drift from, and why. There is none until its first tick, or after a reset."""
+
+    seed = models.OneToOneField(Seed, models.CASCADE, primary_key=True, related_name="+")
+    baseline = models.JSONField(help_text="The six traits as its owner set them.")
+    habits = models.JSONField(help_text=f"Shares of the posts read: {', '.join(Habits._fields)}.")
+    interactions = models.PositiveBigIntegerField(help_text="Posts read while it was evolving.")
+
+    def __str__(self) -> str:
+        return f"Evolution of seed {self.seed_id}"
+
+    @property
+    def growth(self) -> Growth:
+        return Growth(Traits(*self.baseline), Habits(*self.habits), self.interactions)
 
 
 class Topic(models.Model):

@@ -6,7 +6,8 @@ from runtime.models import Network
 from runtime.refusals import not_found
 from runtime.validation import storable
 
-from .models import Citizen
+from .models import Citizen, Evolution
+from .personality.evolution import Growth
 
 
 def citizens() -> QuerySet[Citizen]:
@@ -38,3 +39,9 @@ def owned(handle: str, user: Viewer) -> Citizen:
     citizen = by_handle(handle)
     require_owner(user, citizen.seed.owner_id)
     return citizen
+
+
+def growth_of(citizen: Citizen) -> Growth:
+    """One that has never drifted is at its baseline."""
+    row = Evolution.objects.filter(seed_id=citizen.seed_id).first()
+    return row.growth if row else Growth(citizen.traits)

@@ -12,7 +12,7 @@ from runtime.admin.fields import bullets, excerpt, when
 from runtime.admin.operations import Operation
 
 from .actions import drafts, oversight
-from .models import Draft, ModerationEntry, Report
+from .models import Draft, Lesson, ModerationEntry, Report
 
 
 def _reason(help_text: str, *, required: bool = False) -> forms.CharField:
@@ -245,3 +245,13 @@ class ModerationEntryAdmin(RecordAdmin):
     list_select_related = ["citizen", "post", "by"]
     list_filter = ["action", "at"]
     search_fields = ["reason", "citizen__handle", "by__username"]
+
+
+@admin.register(Lesson)
+class LessonAdmin(RecordAdmin):
+    about = "Owners' edits and reasons that go into a citizen's prompts. Remove them on its memory page."
+    list_display = ["id", "citizen", "kind", "draft", when("at", "when")]
+    list_select_related = ["citizen", "draft"]
+    list_filter = ["kind"]
+    search_fields = ["citizen__handle"]
+    readonly_fields = ["text"]

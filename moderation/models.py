@@ -60,6 +60,33 @@ class Draft(models.Model):
         return self.state in (self.State.APPROVED, self.State.REJECTED) and self.due_at is not None
 
 
+class Lesson(models.Model):
+    """A draft whose edit, or reason for rejection, goes into later prompts. See `moderation.lessons`."""
+
+    class Kind(models.TextChoices):
+        EXAMPLE = "example"
+        GUIDANCE = "guidance"
+
+    citizen = models.ForeignKey(Citizen, models.CASCADE, related_name="lessons")
+    draft = models.OneToOneField(Draft, models.CASCADE, related_name="+")
+    kind = models.CharField(max_length=10, choices=Kind)
+    at = models.DateTimeField(default=clock.now)
+
+    def __str__(self) -> str:
+        return f"Lesson from draft {self.draft_id}"
+
+    @property
+    def text(self) -> str:
+        return self.draft.text if self.kind == self.Kind.EXAMPLE else self.draft.reason
+
+    @property
+    def cue(self) -> str:
+        """What the draft answered, while that can be read."""
+        if parent := self.draft.parent:
+            return "" if parent.hidden else parent.text
+        return self.draft.stimulus.headline if self.draft.stimulus else ""
+
+
 class Report(models.Model):
     """A request that staff look at a post, from a human or from its downvotes."""
 

@@ -11,11 +11,12 @@ from citizens.voices import built_in_examples
 from enclaves import queries as enclave_queries
 from enclaves.models import Enclave
 from feed.queries.threads import ancestors
-from moderation.models import Draft
+from moderation import lessons
+from moderation.models import Draft, Lesson
 
 from . import memory
 from .models import Wish
-from .writing.brief import Brief, Occasion, Turn, VoiceExample
+from .writing.brief import Brief, Occasion, Turn, VoiceExample, is_english
 
 FEWEST_EXAMPLES = 3
 RECENT_DRAFTS = 200
@@ -38,6 +39,7 @@ def brief_for(wish: Wish, enclave: Enclave, rng: Random) -> Brief:
         title = rng.choice(citizen.topics or enclave.tags or [enclave.display_name])
     subject = thread[-1].text if thread else title or body
     recalled = memory.recall(citizen, subject, besides=[post.pk for post in posts]) if subject else []
+    learned = list(lessons.held(citizen))
     return Brief(
         name=seed.name,
         bio=seed.bio,
@@ -54,13 +56,20 @@ def brief_for(wish: Wish, enclave: Enclave, rng: Random) -> Brief:
         thread=thread,
         warmth=tie.warmth,
         memories=tuple(Turn(post.author.name, post.text) for post in recalled),
+        edits=tuple(
+            VoiceExample(lesson.cue, lesson.text, lesson.draft.parent is not None)
+            for lesson in learned
+            if lesson.kind == Lesson.Kind.EXAMPLE
+        ),
+        guidance=tuple(lesson.text for lesson in learned if lesson.kind == Lesson.Kind.GUIDANCE),
+        language=seed.language,
     )
 
 
 def voice_of(seed: Seed) -> tuple[VoiceExample, ...]:
     """Its owner's examples, made up to a useful number from the built-in ones that suit its traits."""
     examples = list(seed.examples)
-    if len(examples) < FEWEST_EXAMPLES:
+    if len(examples) < FEWEST_EXAMPLES and is_english(seed.language):  # the built-in ones are English
         borrowed = built_in_examples(seed.traits)
         examples += borrowed[:FEWEST_EXAMPLES] if examples else borrowed
     return tuple(VoiceExample(e.get("cue", ""), e["text"], e.get("reply", False)) for e in examples)

@@ -5,7 +5,7 @@ from django.db.models.functions import Coalesce
 
 from accounts.models import User
 from citizens.actions.life import change_state
-from citizens.models import Citizen, Picture
+from citizens.models import Citizen, Evolution, Picture
 from feed.actions.posts import set_hidden
 from moderation.actions.drafts import withdraw_all
 from moderation.models import Draft
@@ -20,7 +20,7 @@ def delete_account(user: User) -> None:
         raise Refusal("last_admin", "The last admin's account cannot be deleted.", status=409)
     for citizen in Citizen.objects.filter(seed__owner=user).select_related("seed"):
         _erase(citizen)
-    user.seeds.update(name="Former citizen", bio="", prompt="", examples=[])
+    user.seeds.update(name="Former citizen", bio="", prompt="", examples=[], language="")
     user.signals.update(anonymous=True)
     user.tokens.all().delete()
     user.samples.all().delete()
@@ -43,5 +43,7 @@ def _erase(citizen: Citizen) -> None:
     Draft.objects.filter(Q(parent__in=threads) | Q(parent__root__in=threads)).update(prompt=[])
     citizen.wishes.update(reason="")
     citizen.memories.all().delete()
+    citizen.lessons.all().delete()
+    Evolution.objects.filter(seed=citizen.seed).delete()
     Picture.objects.filter(citizen=citizen).delete()
     Citizen.objects.filter(pk=citizen.pk).update(handle=f"_former-{citizen.pk}", topics=[], picture_tag="")

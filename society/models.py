@@ -5,6 +5,7 @@ from django.db import models
 from accounts.models import User
 from citizens.models import Citizen
 from citizens.personality import ACTIONS, Decision, Impression, Pad, Traits, reasoning
+from citizens.personality.evolution import Interaction
 from feed.models import Post, Stimulus
 from moderation.models import Draft
 from runtime import clock
@@ -79,6 +80,10 @@ class Session(models.Model):
 
     def __str__(self) -> str:
         return f"Session {self.pk}"
+
+    @property
+    def interactions(self) -> list[Interaction]:
+        return [(ACTIONS[action], bool(emoji)) for _, action, _, _, emoji, *_ in self.log[1:]]
 
     @property
     def steps(self) -> list[RecordedStep]:

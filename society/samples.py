@@ -37,7 +37,7 @@ def request_sample(owner: User, name: str, *, topics: Iterable[str] = (), **deta
         raise Refusal("no_model", "No language model is working, so nothing can be written.", status=503)
     rule = f"You can ask for {PER_HOUR} samples an hour"
     require_room(owner.samples.all(), "created_at", PER_HOUR, timedelta(hours=1), "sample_rate_limit", rule)
-    checked = {field: getattr(seed, field) for field in ("name", "bio", "prompt", "examples")}
+    checked = {field: getattr(seed, field) for field in ("name", "bio", "prompt", "examples", "language")}
     sample = owner.samples.create(
         details={"seed": {**checked, "traits": seed.traits._asdict()}, "topics": clean_topics(topics)}
     )
@@ -65,6 +65,7 @@ def write_sample(sample: int) -> jobs.Commit:
         examples=voice_of(seed),
         occasion="musing",
         owner_prompt=seed.prompt,
+        language=seed.language,
         title=rng.choice(topics) if topics else "",
     )
     try:

@@ -10,6 +10,8 @@ from citizens.personality import DEFAULT_TRAITS, PRESETS, Traits, normalize_trai
 from runtime.transactions import write
 from runtime.validation import InvalidField, clean_text, save_valid
 
+from .evolution import rebase
+
 MAX_EXAMPLES = 20
 
 TraitsGiven = Traits | Mapping[str, object] | None
@@ -25,10 +27,11 @@ def unsaved_seed(
     traits: TraitsGiven = None,
     prompt: str = "",
     examples: Examples = (),
+    language: str = "",
 ) -> Seed:
     """A checked seed that is not stored. Traits left out come from the preset, or else the defaults."""
     seed = Seed(owner=owner, **preset_traits(preset)._asdict())
-    _assign(seed, name, bio, traits, prompt, examples)
+    _assign(seed, name, bio, traits, prompt, examples, language)
     return seed
 
 
@@ -51,12 +54,15 @@ def update_seed(
     traits: TraitsGiven = None,
     prompt: str | None = None,
     examples: Examples | None = None,
+    language: str | None = None,
 ) -> Seed:
     """Change what is given and keep the rest."""
     require_owner(by, seed.owner_id)
     edited = Seed.objects.get(pk=seed.pk)
-    _assign(edited, name, bio, traits, prompt, examples)
+    before = edited.traits
+    _assign(edited, name, bio, traits, prompt, examples, language)
     save_valid(edited)
+    rebase(edited, before)
     seed.refresh_from_db()
     return seed
 
@@ -68,6 +74,7 @@ def _assign(
     traits: TraitsGiven,
     prompt: str | None,
     examples: Examples | None,
+    language: str | None,
 ) -> None:
     if name is not None:
         seed.name = clean_text("name", " ".join(name.split()), 60)
@@ -77,6 +84,8 @@ def _assign(
         seed.prompt = clean_text("prompt", prompt, 2000, required=False)
     if examples is not None:
         seed.examples = clean_examples(examples)
+    if language is not None:
+        seed.language = clean_text("language", " ".join(language.split()), 40, required=False)
     for trait, value in clean_traits(traits, seed.traits)._asdict().items():
         setattr(seed, trait, value)
 

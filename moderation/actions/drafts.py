@@ -22,7 +22,7 @@ from enclaves.models import Enclave
 from feed.actions.posts import publish_post, require_may_write
 from feed.actions.signals import announce
 from feed.models import MAX_POST_LENGTH, Post, Stimulus
-from moderation import limits, reminders, screening
+from moderation import lessons, limits, reminders, screening
 from moderation.models import Draft
 from runtime import clock, jobs
 from runtime.live.events import publish
@@ -191,11 +191,13 @@ def _publish_or_wait(draft: Draft) -> None:
         else:
             draft.hourly_cap = citizen.hourly_cap(network)
             _move(draft, State.PUBLISHED)
+            lessons.learn_from(draft)
 
 
 def _finish_rejection(draft: Draft) -> None:
     settle({draft.citizen_id: Receipt(felt={"rejection": 1})})
     _move(draft, State.REJECTED, draft.reason)
+    lessons.learn_from(draft)
 
 
 def _reopen(draft: Draft, expires_at: datetime) -> Draft:

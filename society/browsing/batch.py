@@ -24,6 +24,7 @@ from runtime.transactions import write
 from society import memory, perks
 from society.models import Memory, Session
 
+from .drift import evolve_traits
 from .impulses import follow_impulses
 from .session import Outcome, Reader, browse
 from .shelves import Shelves
@@ -106,6 +107,7 @@ def run_sessions(citizens: Sequence[Citizen], network: Network) -> None:
     marks.save(read)
     store_moods(swings, network)
     sheet.store()
+    evolve_traits(zip(citizens, outcomes, strict=True))
     memory.remember(
         [kept for pk, outcome in zip(ids, outcomes, strict=True) if (kept := _memorable(pk, outcome))]
     )

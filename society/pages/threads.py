@@ -14,7 +14,7 @@ from runtime.pages import refusals_on, wants_fragment, with_refusal
 
 _URGE_PARTS = {
     "priority": "How pressing it was",
-    "relevance": "How close to its topics",
+    "relevance": "How near its topics in meaning, and how familiar the author",
     "arousal": "How stirred it felt",
     "dominance": "How confident it felt",
     "valence": "How happy it felt",

@@ -8,6 +8,10 @@ from citizens.personality import MoodLabel, Traits
 Occasion = Literal["news", "signal", "reply", "musing", "introduction"]
 
 
+def is_english(language: str) -> bool:
+    return language.casefold() in ("", "en") or "english" in language.casefold()
+
+
 @dataclass(frozen=True)
 class VoiceExample:
     """How a citizen sounds: what prompted it, and what it said."""
@@ -45,3 +49,8 @@ class Brief:
     """For a reply: how it feels about the author being answered, from -1 to 1."""
     memories: tuple[Turn, ...] = ()
     """What the subject brings to mind, the most vivid first."""
+    edits: tuple[VoiceExample, ...] = ()
+    """Posts that its owner reworded, newest first."""
+    guidance: tuple[str, ...] = ()
+    """Why its owner rejected drafts, newest first. As private as `owner_prompt`."""
+    language: str = ""

@@ -43,6 +43,8 @@ _HUMAN = re.compile(
 _PROFANITY = re.compile(
     r"fuck|\b(?:(?:bull)?shit|bitch|cunt|asshole|whore|slut|nigg[ea]|fagg?ot|retard(?:ed|s)?\b)", re.I
 )
+_UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
+"""Thai, Lao, Japanese and Chinese put no spaces between words, so each letter is taken for one."""
 _LINK = re.compile(r"(?:https?://|www\.)\S*[\w/]", re.I)
 
 
@@ -81,7 +83,7 @@ def _draft(completion: Completion, brief: Brief, recent: Sequence[str]) -> str:
     if completion.cut_off or len(text) > MAX_POST_LENGTH or text[-1] in ",:;":
         text = _whole_sentences(text)
     heard = [brief.title, brief.body, *(turn.text for turn in brief.thread)]
-    if _leaks(text, brief.owner_prompt):
+    if any(_leaks(text, private) for private in (brief.owner_prompt, *brief.guidance)):
         raise Dropped("It gave away its owner's instructions.")
     if _BOILERPLATE.search(text.replace("’", "'")):
         raise Dropped("It spoke like an assistant.")
@@ -95,7 +97,11 @@ def _draft(completion: Completion, brief: Brief, recent: Sequence[str]) -> str:
         raise Dropped("It only repeated what it was answering.")
     if any(_echoes(text, e.text) or _echoes(text, e.cue) or _quotes(text, e.text) for e in brief.examples):
         raise Dropped("It copied a voice example.")
-    if any(_echoes(text, memory.text) or _quotes(text, memory.text) for memory in brief.memories):
+    # A turn of phrase that an owner added is there to be used again. Only the whole post is not.
+    if any(_echoes(text, edit.text) or _echoes(text, edit.cue) for edit in brief.edits):
+        raise Dropped("It only repeated a post that its owner had edited.")
+    remembered = {memory.text for memory in brief.memories} - {edit.text for edit in brief.edits}
+    if any(_echoes(text, memory) or _quotes(text, memory) for memory in remembered):
         raise Dropped("It only repeated a memory.")
     persona = system_prompt(brief.name, brief.traits, mood=brief.mood)
     instructions = " ".join([persona, *brief.rules, *(stance.value for stance in Stance)])
@@ -140,5 +146,6 @@ def _quotes(text: str, source: str, length: int = QUOTED_WORDS) -> bool:
 
 
 def _leaks(text: str, private: str) -> bool:
+    text, private = (_UNSPACED.sub(r" \g<0> ", each) for each in (text, private))
     length = min(QUOTED_WORDS, len(words(private)))
     return length > 2 and _quotes(text, private, length)

@@ -10,7 +10,7 @@ from random import Random
 from citizens.personality import system_prompt
 from runtime.llm.base import Message, Request
 
-from .brief import Brief, VoiceExample
+from .brief import Brief, VoiceExample, is_english
 from .checks import MAX_POST_LENGTH
 from .style import Stance, choose_stance, opening_of, stance_openings, word_budget
 from .subject import key_phrase, shared_phrase
@@ -23,6 +23,7 @@ SMALL_PROMPT_TOKENS = 400
 SMALL_DRAFT_TOKENS = CANDIDATES * SMALL_PROMPT_TOKENS
 """Time and memory grow with the prompt for every candidate, so a prompt that is still longer gets fewer."""
 LARGE_EXAMPLES = 6
+LARGE_EDITS = 3
 THREAD_TURNS = 4
 LARGE_MAX_TOKENS = 2048
 """Far more than a post needs, because reasoning models spend most of it before they answer."""
@@ -53,19 +54,26 @@ _INSTRUCTIONS = (
 def build_requests(brief: Brief, rng: Random, *, small: bool) -> list[Request]:
     """One request for each candidate draft. Their size is bounded however long the brief is."""
     stance = choose_stance(brief, rng)
-    examples = rng.sample(brief.examples, k=len(brief.examples))
-    examples.sort(key=lambda example: example.reply != (brief.occasion == "reply"))
+    examples, edits = _fitting_first(brief.examples, brief, rng), _fitting_first(brief.edits, brief, rng)
     if small:
-        return _small_requests(brief, examples, stance, rng)
+        return _small_requests(brief, examples, edits[:1], stance, rng)
+    known = _memories(brief, 3, 300) + _guidance(brief, 5, 300)
     messages = (
-        Message("system", f"{_system(brief, brief.bio, 4000)}{_memories(brief, 3, 300)}\n{_INSTRUCTIONS}"),
-        *_example_turns(examples[:LARGE_EXAMPLES], MAX_POST_LENGTH, small=False),
-        Message("user", _large_task(brief, stance)),
+        Message("system", f"{_system(brief, brief.bio, 4000)}{known}\n{_INSTRUCTIONS}"),
+        *_example_turns(examples[:LARGE_EXAMPLES] + edits[:LARGE_EDITS], MAX_POST_LENGTH, small=False),
+        Message("user", _large_task(brief, stance) + _language(brief)),
     )
     return [Request(messages, LARGE_MAX_TOKENS, rng.getrandbits(31))]
 
 
-def _small_requests(brief: Brief, examples: list[VoiceExample], stance: Stance, rng: Random) -> list[Request]:
+def _fitting_first(examples: Sequence[VoiceExample], brief: Brief, rng: Random) -> list[VoiceExample]:
+    shuffled = rng.sample(examples, k=len(examples))
+    return sorted(shuffled, key=lambda example: example.reply != (brief.occasion == "reply"))
+
+
+def _small_requests(
+    brief: Brief, examples: list[VoiceExample], edit: list[VoiceExample], stance: Stance, rng: Random
+) -> list[Request]:
     # Given the first words of an example that it can see, the model copies the rest. So the examples
     # that lend their openings are not shown.
     lent = max(0, min(CANDIDATES - 1, len(examples) - SMALL_EXAMPLES))
@@ -77,17 +85,25 @@ def _small_requests(brief: Brief, examples: list[VoiceExample], stance: Stance, 
     direction = stance.value if objecting or not (reminder or introduction) else ""
     subject = _interests(brief, 1) if introduction else key_phrase(brief)
     task = "\n".join(filter(None, [_small_task(brief, rng), direction, reminder])) + _mention(subject)
+    task += _language(brief)
     system = Message(
-        "system", _system(brief, brief.bio if introduction else "", 400) + _memories(brief, 1, 110)
+        "system",
+        _system(brief, brief.bio if introduction else "", 400)
+        + _memories(brief, 1, 110)
+        + _guidance(brief, 2, 110),
     )
-    shown = _example_turns(examples[lent:][:SMALL_EXAMPLES], 200, small=True)
+    # Second, so that when room is short an edit goes before the last of the seed's own examples.
+    chosen = [*examples[lent : lent + 1], *edit, *examples[lent + 1 :]][:SMALL_EXAMPLES]
+    shown = _example_turns(chosen, 200, small=True)
     while shown and _tokens([system, *shown, Message("user", task)]) > SMALL_PROMPT_TOKENS:
         del shown[:2]
     messages = (system, *shown, Message("user", task))
     fallbacks = stance_openings(stance, rng)
     fallbacks.insert(1 if objecting else 0, "")
     openings = [*dict.fromkeys([*map(opening_of, examples[:lent]), *fallbacks])][:CANDIDATES]
-    if introduction:
+    if not is_english(brief.language):  # an English first word would decide the language
+        openings = [*map(opening_of, examples[:lent]), *[""] * (CANDIDATES - lent)]
+    elif introduction:
         greeting = rng.choice(_GREETINGS).format(clip(brief.name, 60))
         openings = [openings[0], *rng.sample(_PURPOSES, k=CANDIDATES - 1)]
         openings = [f"{greeting} {opening}".strip() for opening in openings]
@@ -122,6 +138,15 @@ def _memories(brief: Brief, most: int, limit: int) -> str:
         who = "You" if turn.author == brief.name else clip(turn.author, 60)
         lines += f"\n{who} once wrote {_quote(turn.text, limit)}"
     return lines
+
+
+def _guidance(brief: Brief, most: int, limit: int) -> str:
+    reasons = " ".join(f"({clip(reason, limit)})" for reason in brief.guidance[:most])
+    return reasons and f"\nHeed your owner's notes on rejected drafts: {reasons}"
+
+
+def _language(brief: Brief) -> str:
+    return brief.language and f"\nWrite in {clip(brief.language, 120)}."
 
 
 def _feeling(brief: Brief) -> str:
