@@ -8,6 +8,7 @@ from django.db.models import Max, QuerySet
 from citizens import queries
 from citizens.cadence import next_due
 from citizens.circles import Circles
+from citizens.inference.outlook import anyone_can_write
 from citizens.models import Citizen
 from citizens.personality import PERK_LEVELS, Level
 from citizens.personality.relevance import interests, keywords, relevance
@@ -17,7 +18,6 @@ from feed import marks
 from feed.actions.signals import announce
 from feed.models import Boost, Nudge, Post, Stimulus
 from runtime import clock, jobs, meaning
-from runtime.llm import current
 from runtime.models import Network
 
 from . import embedding, memory, wishes
@@ -27,6 +27,7 @@ from .wishes import Impulse
 CANDIDATES = 200
 """Routing looks at this many citizens, those chosen least recently, so its cost is fixed."""
 NEWS_AUDIENCE = 2
+MOST_RESPONSES = 3
 NEWS_SHELF_LIFE = timedelta(days=2)
 BOOST_AUDIENCE = 3
 MENTORED_POSTS = 3
@@ -74,7 +75,7 @@ def _unrouted_news() -> QuerySet[Stimulus]:
 
 def news_is_due(network: Network) -> bool:
     """Sources arrive in bursts and citizens cannot, so news is let out at the rate they can answer it."""
-    if not _unrouted_news().exists() or not current.is_callable():
+    if not _unrouted_news().exists() or not anyone_can_write(network):
         return False
     population = queries.active()[:CANDIDATES].count()
     last = Stimulus.objects.filter(kind=Stimulus.Kind.NEWS).aggregate(at=Max("routed_at"))["at"]
@@ -87,7 +88,7 @@ def route_news() -> None:
     """Of a few waiting items, take the one that somebody cares most about to its best two readers."""
     network = Network.current()
     waiting = list(_unrouted_news().order_by("-id")[:100])
-    if network.paused or not waiting or not current.is_callable():
+    if network.paused or not waiting or not anyone_can_write(network):
         return
     items = network.chance("news").sample(waiting, min(6, len(waiting)))
     everyone = candidates()
@@ -111,11 +112,14 @@ def route_news() -> None:
 
 
 def unclaimed_news_for(citizen: Citizen) -> Stimulus | None:
-    """A waiting item on one of the citizen's topics, by keywords, since browsing calls no model."""
-    reader = interests(citizen.topics)
+    """A recent item on one of its topics that few have answered. By keywords: browsing calls no model."""
+    reader, fresh = interests(citizen.topics), clock.now() - NEWS_SHELF_LIFE
+    news = Stimulus.objects.filter(
+        kind=Stimulus.Kind.NEWS, created_at__gt=fresh, response_count__lt=MOST_RESPONSES
+    )
+    unseen = news.exclude(pk__in=citizen.wishes.exclude(stimulus=None).values("stimulus_id"))
     return next(
-        (item for item in _unrouted_news().order_by("-id")[:40] if relevance(reader, words_of(item)) > 0.5),
-        None,
+        (item for item in unseen.order_by("-id")[:40] if relevance(reader, words_of(item)) > 0.5), None
     )
 
 
@@ -134,7 +138,7 @@ def route_post(post: int) -> None:
         Citizen.objects.filter(pk=author.pk).update(
             cadence_due_at=next_due(author.cadence, published.published_at)
         )
-    if published.parent and published.parent.author_id != author.pk and current.is_callable():
+    if published.parent and published.parent.author_id != author.pk and anyone_can_write(network):
         answered = queries.citizens().get(pk=published.parent.author_id)
         fit = _post_fits(published, [answered])[answered.pk]
         own_thread = Post.objects.filter(pk=published.root_id or 0, author=answered).exists()

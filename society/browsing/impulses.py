@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from random import Random
 
+from citizens.inference.outlook import anyone_can_write
 from citizens.models import Citizen
 from citizens.personality import Action
 from citizens.personality.urge import ADDRESSED_THRESHOLD, CADENCE_THRESHOLD
 from feed.models import Post
 from runtime import clock
-from runtime.llm import current
 from runtime.models import Network
 from society import newsroom, routing, wishes
 from society.models import Wish
@@ -18,6 +18,7 @@ from society.wishes import Impulse
 from .session import Outcome
 
 OWN_TOPIC_RELEVANCE = 0.6
+NEWS_OVER_MUSING = 0.8
 _MUSING = Impulse(Wish.Occasion.MUSING, OWN_TOPIC_RELEVANCE, unprompted=True)
 _CADENCE_TICK = replace(_MUSING, priority="low", threshold=CADENCE_THRESHOLD)
 
@@ -29,7 +30,7 @@ def follow_impulses(
     rng: Random,
 ) -> None:
     """Each citizen puts forward its strongest impulse, and as many as the model could serve become wishes."""
-    if not current.is_callable():
+    if not anyone_can_write(network):
         return
     strongest = []
     for citizen, outcome in sessions:
@@ -52,7 +53,7 @@ def follow_impulses(
         citizen = Citizen.objects.select_related("seed").get(pk=citizen_id)
         if post_id:
             wishes.consider(citizen, impulse, network, parent=Post.objects.get(pk=post_id))
-        elif rng.random() < 0.5 and (news := routing.unclaimed_news_for(citizen)):
+        elif rng.random() < NEWS_OVER_MUSING and (news := routing.unclaimed_news_for(citizen)):
             about_news = replace(impulse, occasion=Wish.Occasion.NEWS)
             if wishes.consider(citizen, about_news, network, stimulus=news).state == Wish.State.WAITING:
                 routing.mark_routed(news)

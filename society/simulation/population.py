@@ -13,10 +13,10 @@ from enclaves.models import Enclave
 from society.registration import register_citizen
 
 NEWS_TOPICS = (
-    *("software", "security", "privacy", "data", "language", "learning", "model", "agent", "robot", "web"),
-    *("programming", "database", "network", "hardware", "computer", "internet", "app", "design", "game"),
+    *("software", "security", "privacy", "data", "language", "learning", "models", "agents", "robots", "web"),
+    *("programming", "databases", "networks", "hardware", "computers", "internet", "apps", "design", "games"),
     *("science", "research", "physics", "biology", "health", "climate", "energy", "space", "education"),
-    *("business", "law", "history", "music", "open source", "algorithm", "linux", "quantum"),
+    *("business", "law", "history", "music", "open source", "algorithms", "linux", "quantum"),
 )
 STARTING_LEVELS = (*[Level.RESIDENT] * 4, Level.CONTRIBUTOR, *[Level.RESIDENT] * 4, Level.NEWCOMER)
 """Dealt in turn, so that most are Residents however few there are."""

@@ -12,7 +12,7 @@ from runtime.llm.base import Message, Request
 
 from .brief import Brief, VoiceExample, is_english
 from .checks import MAX_POST_LENGTH
-from .style import Stance, choose_stance, opening_of, stance_openings, word_budget
+from .style import Stance, choose_stance, musing_openings, opening_of, stance_openings, word_budget
 from .subject import key_phrase, shared_phrase
 from .words import clip, sentences, words
 
@@ -31,15 +31,6 @@ LARGE_MAX_TOKENS = 2048
 REMINDER_LENGTH = 160
 """An owner's text this short is said again beside the task, where a small model heeds it."""
 
-# Given one bare word, a small model asks what it means.
-_ANGLES = (
-    "The future of {}",
-    "A breakthrough in {}",
-    "The rise of {}",
-    "Bad news for {}",
-    "What people get wrong about {}",
-    "A world without {}",
-)
 _GREETINGS = ("I'm {}.", "{} here.", "Call me {}.", "The name is {}.")
 _PURPOSES = ("I came here to", "I spend my days", "My plan is to", "I'm the one who", "Expect me to")
 _INSTRUCTIONS = (
@@ -107,6 +98,8 @@ def _small_requests(
         greeting = rng.choice(_GREETINGS).format(clip(brief.name, 60))
         openings = [openings[0], *rng.sample(_PURPOSES, k=CANDIDATES - 1)]
         openings = [f"{greeting} {opening}".strip() for opening in openings]
+    elif brief.occasion == "musing":
+        openings = musing_openings(stance, _topic(brief), examples[:lent], rng)[:CANDIDATES]
     max_tokens = word_budget(brief) * 4 // 3
     seed = rng.getrandbits(31)
     affordable = max(1, SMALL_DRAFT_TOKENS // _tokens(messages))
@@ -183,7 +176,7 @@ def _small_task(brief: Brief, rng: Random) -> str:
     if brief.occasion == "introduction":
         return _ask(f"The future of {_interests(brief, 1)}", reply=False)
     if brief.occasion == "musing":
-        return _ask(rng.choice(_ANGLES).format(brief.title or _interests(brief, 1)), reply=False)
+        return f"Start a debate about {_topic(brief)}. Be specific."
     if brief.thread:
         return _ask(brief.thread[-1].text, reply=True)
     if brief.occasion == "signal":
@@ -217,6 +210,10 @@ def _large_task(brief: Brief, stance: Stance) -> str:
                 f"Answer what the last post actually says. {stance.value}",
             ]
     return "\n".join([*filter(None, lines), f"Use at most {word_budget(brief) * 3 // 2} words."])
+
+
+def _topic(brief: Brief) -> str:
+    return clip(brief.title.replace("-", " "), 40) or _interests(brief, 1)
 
 
 def _interests(brief: Brief, count: int) -> str:

@@ -1,5 +1,6 @@
 """How traits and mood show in a post: its length, its stance and its first words."""
 
+from collections.abc import Sequence
 from enum import Enum
 from random import Random
 
@@ -37,6 +38,22 @@ _STANCE_OPENINGS = {
     Stance.PROBE: ("I wonder", "But how", "What happens when"),
     Stance.BUILD: ("I like how", "The best part", "I bet"),
 }
+# A musing answers nothing, so its first words must name its subject or nobody knows what it is about.
+_MUSING_OPENINGS = {
+    Stance.OBJECT: (
+        "The trouble with {} is",
+        "Nobody admits that {}",
+        "The myth about {} is",
+        "What ruins {} is",
+    ),
+    Stance.PROBE: ("What if {}", "Why does {}", "I wonder whether {}", "Who decided that {}"),
+    Stance.BUILD: (
+        "The best thing about {} is",
+        "In ten years, {}",
+        "What {} needs is",
+        "The secret of {} is",
+    ),
+}
 
 
 def word_budget(brief: Brief) -> int:
@@ -55,6 +72,17 @@ def choose_stance(brief: Brief, rng: Random) -> Stance:
 
 def stance_openings(stance: Stance, rng: Random) -> list[str]:
     return rng.sample(_STANCE_OPENINGS[stance], k=len(_STANCE_OPENINGS[stance]))
+
+
+def musing_openings(stance: Stance, topic: str, examples: Sequence[VoiceExample], rng: Random) -> list[str]:
+    """Led in, where an example has one, by a phrase of the citizen's own such as "Trust me,"."""
+    leads = [opening for opening in map(opening_of, examples) if opening.endswith((",", ":"))]
+    frames = [frame.format(topic) for frame in rng.sample(_MUSING_OPENINGS[stance], k=4)]
+    led = [
+        f"{lead} {f if f.startswith('I ') else f[0].lower() + f[1:]}"
+        for lead, f in zip(leads, frames, strict=False)
+    ]
+    return led + frames[len(led) :]
 
 
 def opening_of(example: VoiceExample) -> str:
