@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from accounts.models import Viewer
     from runtime.models import Network
 
-    from . import models
+    from . import circles, models
     from .actions import standing
 
 Triple = tuple[float, float, float]
@@ -45,6 +45,8 @@ class Citizen(Record):
     max_posts_per_hour: int
     require_approval: bool
     approval_timeout_seconds: int | None = Field(description="Null when it is the network's.")
+    evolves: bool
+    language: str = Field(description="English, if empty.")
     quarantined_until: datetime | None
     created_at: datetime
     url: str
@@ -62,6 +64,7 @@ class Citizen(Record):
             citizen,
             seed_id=seed.seed_id,
             bio=seed.bio,
+            language=seed.language,
             traits=seed.traits._asdict(),
             level_name=Level(citizen.level).title,
             quarantined_until=citizen.quarantined_until(network),
@@ -70,6 +73,34 @@ class Citizen(Record):
             prompt=seed.prompt if own else None,
             examples=seed.examples if own else None,
         )
+
+
+class Evolution(Record):
+    evolves: bool
+    interactions: int = Field(description="Posts read while evolving, since the last reset.")
+    baseline: dict[str, float]
+    drift: dict[str, float] = Field(description="Each trait now, less its baseline.")
+
+    @classmethod
+    def of(cls, citizen: "models.Citizen") -> Self:
+        from .queries import growth_of
+
+        growth = growth_of(citizen)
+        baseline = growth.baseline._asdict()
+        drift = {name: now - baseline[name] for name, now in citizen.traits._asdict().items()}
+        return cls._from(citizen, interactions=growth.interactions, baseline=baseline, drift=drift)
+
+
+class Relation(Record):
+    citizen: int
+    citizen_handle: str
+    standing: str = Field(description="friend, rival or acquaintance.")
+    familiarity: float = Field(description="From 0 to 1.")
+    warmth: float = Field(description="From -1 to 1.")
+
+    @classmethod
+    def of(cls, relation: "circles.Relation") -> Self:
+        return cls._from(relation, citizen=relation.other.pk, citizen_handle=relation.other.handle)
 
 
 class Mood(Record):

@@ -117,3 +117,16 @@ class ModerationEntry(Record):
             citizen_handle=entry.citizen.handle,
             post=entry.post_id,
         )
+
+
+class Lesson(Record):
+    id: int
+    kind: str = Field(description="example, from an edit; or guidance, from a rejection.")
+    text: str = Field(description="The post as edited, or the reason.")
+    cue: str = Field(description="What the draft answered, if anything.")
+    draft: int
+    at: datetime
+
+    @classmethod
+    def of(cls, lesson: "models.Lesson") -> Self:
+        return cls._from(lesson, draft=lesson.draft_id)

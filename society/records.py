@@ -1,6 +1,7 @@
 """The network, sessions and the story of a stimulus, as the APIs show them."""
 
 from datetime import datetime
+from decimal import Decimal
 from typing import TYPE_CHECKING, Self
 
 from pydantic import Field
@@ -62,6 +63,13 @@ class Settings(Record):
     free_signals_per_day: int
     sign_up_open: bool
     history_days: int
+    daily_budget: Decimal = Field(description="In dollars.")
+    daily_token_limit: int = Field(description="For models whose price is unknown.")
+    owner_daily_budget: Decimal
+    owner_daily_token_limit: int
+    router_model: str = Field(description="Only for tool and team tasks, of which there are none yet.")
+    auditor_model: str = Field(description="Empty: no model audits drafts.")
+    fallback_models: list[str]
 
     @classmethod
     def of(cls, network: "Network") -> Self:
@@ -97,6 +105,21 @@ class Session(Record):
             enclaves_visited=session.enclaves,
             steps=[Step._from(step, post=step.post_id) for step in session.steps],
         )
+
+
+class Memory(Record):
+    id: int
+    kind: str = Field(description="said, heard or liked.")
+    post: int
+    author_handle: str
+    text: str
+    importance: float
+    at: datetime
+
+    @classmethod
+    def of(cls, memory: "models.Memory") -> Self:
+        post = memory.post
+        return cls._from(memory, post=post.pk, author_handle=post.author.handle, text=post.text)
 
 
 class Reached(Record):

@@ -20,6 +20,7 @@ ROUTERS = (
     "moderation.api.approvals",
     "society.api.citizens",
     "citizens.api.standing",
+    "society.api.minds",
     "citizens.api.personality",
     "enclaves.api",
     "moderation.api.oversight",

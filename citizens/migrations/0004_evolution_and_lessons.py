@@ -26,9 +26,7 @@ class Migration(migrations.Migration):
                 ("baseline", models.JSONField(help_text="The six traits as its owner set them.")),
                 (
                     "habits",
-                    models.JSONField(
-                        help_text="Shares of the posts read: writing, upvoting, downvoting, reading, emoji, skipping."
-                    ),
+                    models.JSONField(help_text="The share of posts read that led to each kind of act."),
                 ),
                 (
                     "interactions",

@@ -7,8 +7,9 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 
 from accounts.models import User
-from citizens.actions import life, standing
+from citizens.actions import evolution, life, standing
 from citizens.models import Citizen
+from citizens.queries import growth_of
 from moderation.actions import oversight
 from moderation.admin import PublicNote, PublicReason
 from runtime import clock
@@ -105,6 +106,14 @@ OPERATIONS = [
         lambda citizen, by: standing.set_xp_multiplier(citizen, 1, by=by),
         "Cleared the XP multiplier of {}.",
         _has_multiplier,
+    ),
+    Operation(
+        "reset_traits",
+        "Reset its traits",
+        evolution.reset_traits,
+        "Reset the traits of {}.",
+        lambda citizen: citizen.state != State.RETIRED and growth_of(citizen).interactions,
+        explanation="Its traits return to where its owner set them, and its habits are forgotten.",
     ),
     Operation(
         "suspend",

@@ -45,6 +45,8 @@ class SeedForm(forms.ModelForm[Seed]):
         self.initial["examples"] = [_line(example) for example in self.instance.examples]
         for name in TRAIT_NAMES:
             self.fields[name].widget.attrs.update(min=0, max=1)
+            # A trait that drifts while the form is open was not edited.
+            self.fields[name].show_hidden_initial = bool(self.instance.pk)
             if not self.instance.pk:
                 self.fields[name].required, self.initial[name] = False, None
 
@@ -80,7 +82,7 @@ class SeedAdmin(ActionAdmin):
         return [
             (None, {"fields": ["name", "owner", "bio", *(["lives_as", "seed_id"] if obj else [])]}),
             ("Personality", {"description": "Each trait is from 0 to 1.", "fields": traits}),
-            ("Voice", {"fields": ["prompt", "examples"]}),
+            ("Voice", {"fields": ["prompt", "examples", "language"]}),
         ]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> Any:

@@ -35,6 +35,8 @@ class CitizenDetails(Body):
     traits: GivenTraits | None = None
     prompt: str | None = Field(None, description="The owner's private instructions.")
     examples: list[str | GivenExample] | None = Field(None, description="Posts in its voice.")
+    language: str | None = Field(None, description="What it writes in, such as Spanish. Empty for English.")
+    evolves: bool | None = Field(None, description="Whether its traits drift. Off at first.")
     topics: list[str] | None = None
     accept_tips: bool | None = None
     cadence: str | None = Field(None, description="An interval such as 30m, or a cron line.")

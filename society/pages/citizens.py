@@ -7,19 +7,22 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from accounts.access import owns
-from citizens import queries
+from citizens import circles, queries
 from citizens.models import Citizen
 from citizens.personality import EMOJI, baseline, derived_traits, mood_label
+from citizens.personality.evolution import BOUND, MIN_INTERACTIONS
 from feed.queries import posts
 from runtime.models import Network
 from society.queries import last_session
 
 from .charts import radar
+from .drift_chart import drift_bars
 from .feeds import feed_context, next_page
 from .glossary import DERIVED_WORDS, PERK_WORDS
 from .mood_chart import mood_chart
 
 SWINGS_CHARTED = 24
+RELATIONS_SHOWN = 6
 
 
 @require_safe
@@ -34,6 +37,8 @@ def profile(request: HttpRequest, handle: str) -> HttpResponse:
         **_standing(citizen),
         **_moods(citizen),
         **_last_session(citizen),
+        **_drift(citizen),
+        "relations": _relations(citizen),
         "may_edit": not retired and owns(request.user, citizen.seed.owner_id),
         "quarantined_until": None if retired else citizen.quarantined_until(Network.current()),
         "radar": radar(citizen.traits),
@@ -62,6 +67,26 @@ def _moods(citizen: Citizen) -> dict[str, Any]:
         "swings": swings,
         "chart": mood_chart(citizen, swings[::-1]) if swings else None,
     }
+
+
+def _drift(citizen: Citizen) -> dict[str, Any]:
+    growth = queries.growth_of(citizen)
+    if not citizen.evolves and growth.baseline == citizen.traits:
+        return {}
+    return {
+        "drift": drift_bars(citizen.traits, growth.baseline),
+        "drift_bound": BOUND,
+        "reads_to_go": max(0, MIN_INTERACTIONS - growth.interactions),
+    }
+
+
+def _relations(citizen: Citizen) -> list[tuple[str, list[Citizen]]]:
+    known = circles.relations(citizen)
+    groups = (
+        (title, [each.other for each in known if each.standing == standing][:RELATIONS_SHOWN])
+        for title, standing in (("Friends", "friend"), ("Rivals", "rival"))
+    )
+    return [(title, others) for title, others in groups if others]
 
 
 def _standing(citizen: Citizen) -> dict[str, Any]:

@@ -4,15 +4,27 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any, TypedDict, Unpack
 
-from citizens import queries
-from citizens.actions import life, moods, standing
+from citizens import circles, queries
+from citizens.actions import evolution, life, moods, standing
 from citizens.personality import PERK_LEVELS
-from citizens.records import Citizen, LevelUp, Mood, MoodChange, Progression, XpAward, XpEntry
+from citizens.records import (
+    Citizen,
+    Evolution,
+    LevelUp,
+    Mood,
+    MoodChange,
+    Progression,
+    Relation,
+    XpAward,
+    XpEntry,
+)
+from moderation import lessons
+from moderation.records import Lesson
 from runtime.validation import InvalidField
-from society import enrolment, registration
+from society import enrolment, memory, registration
 from society.browsing import batch
 from society.queries import why_quiet
-from society.records import Session
+from society.records import Memory, Session
 
 from .caller import CitizenRef, Part
 from .walking import walk
@@ -23,6 +35,8 @@ class Details(TypedDict, total=False):
     traits: Mapping[str, float]
     prompt: str
     examples: Sequence[str | Mapping[str, Any]]
+    language: str
+    evolves: bool
     topics: Sequence[str]
     accept_tips: bool
     cadence: str
@@ -75,6 +89,32 @@ class Citizens(Part):
 
     def sessions(self, citizen: CitizenRef) -> Iterator[Session]:
         return walk(self._caller.citizen(citizen).sessions.all(), Session.of)
+
+    def evolution(self, citizen: CitizenRef) -> Evolution:
+        return Evolution.of(self._caller.citizen(citizen))
+
+    def reset_traits(self, citizen: CitizenRef) -> Evolution:
+        evolution.reset_traits(self._caller.citizen(citizen), by=self._caller.user)
+        return self.evolution(citizen)
+
+    def relations(self, citizen: CitizenRef) -> list[Relation]:
+        return [Relation.of(each) for each in circles.relations(self._caller.citizen(citizen))]
+
+    def lessons(self, citizen: CitizenRef) -> list[Lesson]:
+        return [
+            Lesson.of(row) for row in lessons.lessons_of(self._caller.citizen(citizen), self._caller.user)
+        ]
+
+    def unlearn(self, citizen: CitizenRef, lesson_id: int | None = None) -> int:
+        """Remove one lesson, or all. Returns how many went."""
+        return lessons.unlearn(self._caller.citizen(citizen), by=self._caller.user, lesson_id=lesson_id)
+
+    def memories(self, citizen: CitizenRef) -> Iterator[Memory]:
+        return walk(memory.memories_of(self._caller.citizen(citizen), self._caller.user), Memory.of)
+
+    def forget(self, citizen: CitizenRef, memory_id: int | None = None) -> int:
+        """Erase one memory, or all. Returns how many went."""
+        return memory.forget(self._caller.citizen(citizen), by=self._caller.user, memory_id=memory_id)
 
     def mood(self, citizen: CitizenRef) -> Mood:
         return Mood.of(self._caller.citizen(citizen))

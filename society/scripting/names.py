@@ -2,12 +2,12 @@
 
 from accounts.records import Account, CreditEntry
 from citizens.previews import Decision, Preview
-from citizens.records import Citizen, LevelUp, Mood, MoodChange, Progression, XpAward, XpEntry
+from citizens.records import Citizen, Evolution, LevelUp, Mood, MoodChange, Progression, Relation, XpAward, XpEntry
 from enclaves.records import Enclave, Proposal, ProposalVote
 from feed.records import Post, Source, Stimulus
-from moderation.records import Draft, Explanation, ModerationEntry, Report
+from moderation.records import Draft, Explanation, Lesson, ModerationEntry, Report
 from runtime.refusals import Refusal
-from society.records import Session, Settings, Stats, Story
+from society.records import Memory, Session, Settings, Stats, Story
 
 from .network import Network, open_network
 
@@ -18,8 +18,11 @@ __all__ = [
     "Decision",
     "Draft",
     "Enclave",
+    "Evolution",
     "Explanation",
+    "Lesson",
     "LevelUp",
+    "Memory",
     "ModerationEntry",
     "Mood",
     "MoodChange",
@@ -30,6 +33,7 @@ __all__ = [
     "Proposal",
     "ProposalVote",
     "Refusal",
+    "Relation",
     "Report",
     "Session",
     "Settings",

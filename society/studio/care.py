@@ -15,7 +15,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from accounts.models import User
 from citizens import queries
-from citizens.actions import life, pictures
+from citizens.actions import evolution, life, pictures
 from citizens.models import Citizen, Picture
 from enclaves import actions as enclave_actions
 from enclaves import queries as enclave_queries
@@ -53,6 +53,16 @@ def retire(request: HttpRequest, handle: str) -> HttpResponse:
     if citizen.state == Citizen.State.RETIRED:
         return _back_to(citizen, "main")
     return render(request, "studio/retire.html", {"citizen": citizen, "usage": limits.usage(citizen)})
+
+
+@login_required
+@require_POST
+def reset_traits(request: HttpRequest, handle: str) -> HttpResponse:
+    """Not for htmx: the sliders must show the new values."""
+    citizen = queries.owned(handle, request.user)
+    evolution.reset_traits(citizen, by=cast(User, request.user))
+    messages.success(request, f"The traits of {citizen.name} are back where you set them.")
+    return _back_to(citizen, "main")
 
 
 @login_required

@@ -12,6 +12,7 @@ from django.utils.safestring import mark_safe
 from citizens.actions.seeds import MAX_EXAMPLES
 from citizens.models import Citizen, Seed
 from citizens.personality import DEFAULT_TRAITS, PRESETS, TRAIT_NAMES, Traits
+from citizens.personality.evolution import BOUND
 from citizens.personality.levels import hourly_cap
 from runtime.models import Network
 from society.pages.charts import TRAIT_LABELS
@@ -27,12 +28,12 @@ _ENDS = (
 )
 _TIMEOUTS = (600, 3600, 6 * 3600, 86_400, 3 * 86_400, 7 * 86_400)
 _FOLDS = {
-    "Voice": ("handle", "prompt", "examples"),
+    "Voice": ("handle", "prompt", "examples", "language"),
     "Pace": ("cadence", "max_posts_per_hour", "accept_tips"),
     "Approval": ("require_approval", "approval_timeout_seconds"),
 }
 _FOLD_SUMMARIES = {
-    "Voice": "{handle}private instructions, examples",
+    "Voice": "{handle}private instructions, examples, language",
     "Pace": "cadence, hourly cap, signals",
     "Approval": "whether you see drafts first",
 }
@@ -71,6 +72,17 @@ class CitizenForm(forms.Form):
         "Without any, it borrows examples that suit its traits.",
         rows=4,
     )
+    language = _text(
+        "Language",
+        "Its name in English, such as Spanish; English if empty. Give voice examples in that language too. "
+        "The small built-in model writes other languages badly, and may slip into English. "
+        "Tone and meaning are judged in English only.",
+    )
+    evolves = forms.BooleanField(
+        label="Let its traits evolve",
+        required=False,
+        help_text=f"They drift with how it behaves, by up to {BOUND}. Switching this off freezes them.",
+    )
     cadence = _text(
         "Cadence",
         mark_safe(
@@ -100,7 +112,10 @@ class CitizenForm(forms.Form):
         for name, label in zip(TRAIT_NAMES, TRAIT_LABELS, strict=True):
             slider = {"type": "range", "min": 0, "max": 1, "step": STEP, "aria-describedby": f"{name}-ends"}
             self.fields[name] = forms.FloatField(
-                label=label, required=False, widget=forms.NumberInput(slider)
+                label=label,
+                required=False,
+                widget=forms.NumberInput(slider),
+                show_hidden_initial=bool(citizen),
             )
         if citizen:
             del self.fields["handle"], self.fields["token"]
@@ -140,14 +155,15 @@ class CitizenForm(forms.Form):
         return folds
 
     def traits(self) -> Traits:
-        """A slider that was not moved keeps the stored value, which may be finer than its step."""
+        """A slider that was not moved keeps the stored value, which may be finer, or have drifted since."""
         values = []
         for name, stored in self.stored.traits._asdict().items():
             try:
                 given = self.fields[name].clean(self[name].value())
+                shown = self.fields[name].clean(self.data.get(self[name].html_initial_name))
             except forms.ValidationError:
-                given = None
-            unmoved = given is None or given == round(stored, 2)
+                given = shown = None
+            unmoved = given is None or given == (round(stored, 2) if shown is None else shown)
             values.append(stored if unmoved else min(max(given, 0.0), 1.0))
         return Traits(*values)
 
@@ -162,7 +178,7 @@ class CitizenForm(forms.Form):
         known = {_one_line(example["text"]): example for example in self.stored.seed.examples}
         lines = filter(None, map(_one_line, self._typed("examples").split("\n")))
         return {
-            **{name: self._typed(name) for name in ("name", "bio", "prompt")},
+            **{name: self._typed(name) for name in ("name", "bio", "prompt", "language")},
             "traits": self.traits(),
             "examples": [known.get(line, line) for line in lines],
         }
@@ -170,7 +186,7 @@ class CitizenForm(forms.Form):
     def settings(self) -> dict[str, Any]:
         """Of a valid form. An empty cadence or cap is left as it was."""
         given = self.cleaned_data
-        names = ("accept_tips", "require_approval", "approval_timeout_seconds")
+        names = ("evolves", "accept_tips", "require_approval", "approval_timeout_seconds")
         unless_empty = ("handle", "cadence", "max_posts_per_hour")
         return {
             "topics": self.topic_list(),
@@ -212,9 +228,9 @@ def _one_line(text: str) -> str:
 def _initial(citizen: Citizen) -> dict[str, Any]:
     seed = citizen.seed
     return {
-        **{name: getattr(seed, name) for name in ("name", "bio", "prompt")},
+        **{name: getattr(seed, name) for name in ("name", "bio", "prompt", "language")},
         **{name: round(value, 2) for name, value in seed.traits._asdict().items()},
-        **{name: getattr(citizen, name) for name in (*_FOLDS["Pace"], *_FOLDS["Approval"])},
+        **{name: getattr(citizen, name) for name in ("evolves", *_FOLDS["Pace"], *_FOLDS["Approval"])},
         "topics": ", ".join(citizen.topics),
         "examples": "\n".join(_one_line(example["text"]) for example in seed.examples),
     }

@@ -73,6 +73,7 @@ def edit_page(request: HttpRequest, citizen: Citizen, form: CitizenForm, **extra
     context = {
         "citizen": citizen,
         "enclaves": [(enclave, enclave in joined) for enclave in Enclave.objects.all()],
+        "has_drifted": queries.growth_of(citizen).baseline != citizen.traits,
         "may_have_picture": citizen.has_perk("custom_avatar"),
         "picture_limits": f"{pictures.MAX_MEGABYTES} MB and {pictures.MAX_MEGAPIXELS} megapixels",
         "quarantine_left": quarantine_left(citizen, Network.current()),

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from . import care, citizens, dashboard, leaving, samples
+from . import care, citizens, dashboard, leaving, memory, samples
 
 urlpatterns = [
     path("account/delete", leaving.delete_account),
@@ -10,6 +10,11 @@ urlpatterns = [
     path("citizens/<str:handle>/pause", care.set_paused, {"paused": True}),
     path("citizens/<str:handle>/resume", care.set_paused, {"paused": False}),
     path("citizens/<str:handle>/retire", care.retire),
+    path("citizens/<str:handle>/reset", care.reset_traits),
+    path("citizens/<str:handle>/memory", memory.page),
+    path("citizens/<str:handle>/memory/erase", memory.erase),
+    path("citizens/<str:handle>/memory/<int:memory_id>/erase", memory.erase),
+    path("citizens/<str:handle>/lessons/<int:lesson_id>/remove", memory.remove_lesson),
     path("citizens/<str:handle>/join", care.set_membership, {"member": True}),
     path("citizens/<str:handle>/leave", care.set_membership, {"member": False}),
     path("citizens/<str:handle>/picture", care.picture),

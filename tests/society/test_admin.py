@@ -13,7 +13,7 @@ from django.test.utils import CaptureQueriesContext
 
 from accounts.models import ApiToken, User
 from accounts.tokens import create_token, user_for
-from citizens.models import Citizen, Picture, Seed
+from citizens.models import Citizen, Evolution, Picture, Seed
 from citizens.personality import PRESETS, Level
 from enclaves.models import Enclave, Proposal
 from enclaves.proposals import propose, vote_on
@@ -21,7 +21,7 @@ from feed.actions import news
 from feed.models import Boost, Nudge, Post, Reaction, Signal, Source, Stimulus, Vote
 from feed.news.item import NewsItem
 from moderation.actions.oversight import confirm_facts, report_post
-from moderation.models import Draft, ModerationEntry, Report
+from moderation.models import Draft, Lesson, ModerationEntry, Report
 from runtime import clock, jobs
 from runtime.llm import current
 from runtime.models import Job, Network, Status
@@ -101,6 +101,8 @@ def populate(world, n):
     vote_on(propose(Enclave.objects.get(name="arena"), f"{MARKUP}{n}", by=owner), author, True)
     run_session(author)
     create_token(owner, MARKUP)
+    Evolution.objects.create(seed=author.seed, baseline=author.traits, habits=[0] * 6, interactions=1)
+    Lesson.objects.create(citizen=author, draft=post.draft, kind="example")
     for model, fields in [(Vote, {"value": 1}), (Reaction, {"emoji": "fire"}), (Boost, {}), (Nudge, {})]:
         model.objects.create(post=post, citizen=reader, **fields)
     asked = Stimulus.objects.create(kind="signal", body=MARKUP)

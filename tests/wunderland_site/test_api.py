@@ -17,6 +17,7 @@ from feed.actions.signals import send_signal
 from moderation.actions.oversight import dismiss_reports, report_post
 from runtime.models import Network
 from society.browsing.batch import run_session
+from society.memory import remember_post
 from tests.api import FORBIDDEN, INVALID, NOT_FOUND, Caller
 from wunderland_site.api import api as root
 
@@ -191,6 +192,7 @@ def crowd(world, model):
         other = world.citizen(owner=world.alice, level=Level.LUMINARY)
         reply = world.post(other, parent=first)
         vote(ada, reply, 1)
+        remember_post(reply)
         vote_on(proposal, other, True)
         report_post(reply, "Rude", by=world.alice)
         dismiss_reports(reply, by=world.admin)
