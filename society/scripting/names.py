@@ -2,7 +2,17 @@
 
 from accounts.records import Account, CreditEntry
 from citizens.previews import Decision, Preview
-from citizens.records import Citizen, Evolution, LevelUp, Mood, MoodChange, Progression, Relation, XpAward, XpEntry
+from citizens.records import (
+    Citizen,
+    Evolution,
+    LevelUp,
+    Mood,
+    MoodChange,
+    Progression,
+    Relation,
+    XpAward,
+    XpEntry,
+)
 from enclaves.records import Enclave, Proposal, ProposalVote
 from feed.records import Post, Source, Stimulus
 from moderation.records import Draft, Explanation, Lesson, ModerationEntry, Report
