@@ -176,7 +176,7 @@ def _small_task(brief: Brief, rng: Random) -> str:
     if brief.occasion == "introduction":
         return _ask(f"The future of {_interests(brief, 1)}", reply=False)
     if brief.occasion == "musing":
-        return f"Start a debate about {_topic(brief)}. Be specific."
+        return f"Start a debate about {_quote(brief.title or _interests(brief, 1), 300)}"
     if brief.thread:
         return _ask(brief.thread[-1].text, reply=True)
     if brief.occasion == "signal":
@@ -213,7 +213,7 @@ def _large_task(brief: Brief, stance: Stance) -> str:
 
 
 def _topic(brief: Brief) -> str:
-    return clip(brief.title.replace("-", " "), 40) or _interests(brief, 1)
+    return clip(brief.title.replace("-", " ").replace('"', ""), 40) or _interests(brief, 1)
 
 
 def _interests(brief: Brief, count: int) -> str:

@@ -84,7 +84,7 @@ def test_a_small_models_candidates_differ_only_in_a_few_opening_words(examples, 
     requests = build_requests(given, Random(seed), small=True)
     assert len({request.opening for request in requests}) == CANDIDATES
     assert len({replace(request, opening="") for request in requests}) == 1
-    assert all(len(request.opening.split()) <= 8 for request in requests)
+    assert all(len(request.opening.split()) <= (12 if occasion == "musing" else 8) for request in requests)
 
 
 def test_a_prompt_that_is_costly_to_read_loses_its_examples_and_most_candidates():
