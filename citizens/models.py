@@ -40,6 +40,11 @@ class Seed(models.Model):
         default=list, blank=True, help_text='Voice examples: [{"cue": …, "text": …, "reply": false}, …].'
     )
     language = models.CharField(max_length=40, blank=True, help_text="What it writes in. English, if empty.")
+    inference_hierarchy = models.JSONField(
+        default=dict,
+        blank=True,
+        help_text="The models that its owner chose, by role; the rest are the network's.",
+    )
     created_at = models.DateTimeField(default=clock.now, editable=False)
 
     def __str__(self) -> str:
@@ -178,7 +183,7 @@ class Evolution(models.Model):
 
     seed = models.OneToOneField(Seed, models.CASCADE, primary_key=True, related_name="+")
     baseline = models.JSONField(help_text="The six traits as its owner set them.")
-    habits = models.JSONField(help_text=f"Shares of the posts read: {', '.join(Habits._fields)}.")
+    habits = models.JSONField(help_text="The share of posts read that led to each kind of act.")
     interactions = models.PositiveBigIntegerField(help_text="Posts read while it was evolving.")
 
     def __str__(self) -> str:
@@ -260,6 +265,7 @@ class ModelCall(models.Model):
     class Outcome(models.TextChoices):
         UNFINISHED = "unfinished"
         ANSWERED = "answered"
+        REFUSED = "refused"
         FAILED = "failed"
 
     purpose = models.CharField(max_length=10, choices=Purpose)
@@ -271,6 +277,7 @@ class ModelCall(models.Model):
     estimated = models.BooleanField(help_text="The server did not say how many tokens it counted.")
     nanodollars = models.PositiveBigIntegerField(null=True, help_text="Empty where the price is unknown.")
     outcome = models.CharField(max_length=10, choices=Outcome, default=Outcome.UNFINISHED)
+    fault = models.TextField(blank=True, help_text="Why it failed. It may name a server, so it is for staff.")
     at = models.DateTimeField(default=clock.now)
     day = models.DateField(db_index=True, help_text="The day, in UTC, whose budget paid for it.")
 
@@ -279,3 +286,18 @@ class ModelCall(models.Model):
 
     def __str__(self) -> str:
         return f"{self.model} for {self.purpose}"
+
+
+class DailySpend(models.Model):
+    """The sum of an owner's calls in a day, so that checking a budget need not read them all."""
+
+    day = models.DateField()
+    owner = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    nanodollars = models.PositiveBigIntegerField(default=0)
+    unpriced_tokens = models.PositiveBigIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["day", "owner"], name="one_spend_a_day")]
+
+    def __str__(self) -> str:
+        return f"Spending on {self.day}"

@@ -30,6 +30,10 @@ class FetchError(Exception):
     """No usable reply came. The message names at most the host, since a URL may hold a secret."""
 
 
+class NotSent(FetchError):
+    """No server received the request."""
+
+
 class PrivateAddress(FetchError):
     """The URL, or a redirect from it, leads outside the public internet."""
 
@@ -67,7 +71,7 @@ def fetch(
     target = _parse_url(url)
     sent = DEFAULT_HEADERS | {name.lower(): value for name, value in (headers or {}).items()}
     if not all(value.isascii() and value.isprintable() for value in sent.values()):
-        raise FetchError(f"A key or header for {target.host} holds a character that cannot be sent.")
+        raise NotSent(f"A key or header for {target.host} holds a character that cannot be sent.")
     call = asyncio.wait_for(_follow(method.upper(), target, sent, json, public_only), timeout)
     try:
         return asyncio.run_coroutine_threadsafe(call, _loop(os.getpid())).result()
@@ -98,7 +102,7 @@ def _parse_url(text: str, base: httpx.URL | None = None) -> httpx.URL:
         if url.scheme in ("http", "https") and named and 0 < (url.port or 80) < 65536:
             return url
     subject = f"The address that {base.host} redirects to" if base else "The address"
-    raise FetchError(f"{subject} is not a valid http:// or https:// URL.")
+    raise NotSent(f"{subject} is not a valid http:// or https:// URL.")
 
 
 async def _follow(
@@ -108,7 +112,8 @@ async def _follow(
         try:
             reply = await _exchange(method, url, headers, json, public_only)
         except (httpx.HTTPError, httpx.InvalidURL, OSError, UnicodeError, zlib.error) as error:
-            raise FetchError(_explain(error, url.host)) from None
+            kind = NotSent if isinstance(error, httpx.ConnectError | httpx.ProxyError) else FetchError
+            raise kind(_explain(error, url.host)) from None
         if not _redirects(reply.status, reply.headers):
             return reply
         previous, url = url, _parse_url(reply.headers["location"], url)

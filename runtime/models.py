@@ -13,6 +13,16 @@ def _between(low: int, high: int) -> list[MinValueValidator | MaxValueValidator]
     return [MinValueValidator(low), MaxValueValidator(high)]
 
 
+def _dollars(default: str, help_text: str) -> "models.DecimalField[Decimal, Decimal]":
+    return models.DecimalField(
+        max_digits=12,
+        decimal_places=4,
+        default=Decimal(default),
+        validators=[MinValueValidator(0)],
+        help_text=help_text,
+    )
+
+
 def fresh_seed() -> int:
     return secrets.randbits(62)
 
@@ -60,6 +70,19 @@ class Network(models.Model):
     history_days = models.PositiveIntegerField(
         default=7, validators=_between(1, 3_650), help_text="How long sessions and mood history are kept."
     )
+    daily_budget = _dollars(
+        "1", "Dollars that all calls of paid models may cost in a day, from midnight UTC. 0 allows none."
+    )
+    daily_token_limit = models.PositiveBigIntegerField(
+        default=10_000_000, help_text="Takes the budget's place for models whose price is unknown."
+    )
+    owner_daily_budget = _dollars("0.25", "The part of the budget that one owner may use. Staff are exempt.")
+    owner_daily_token_limit = models.PositiveBigIntegerField(
+        default=2_500_000, help_text="The part of the token limit that one owner may use."
+    )
+    router_model = models.CharField(max_length=200, blank=True)
+    auditor_model = models.CharField(max_length=200, blank=True)
+    fallback_models = models.JSONField(default=list, blank=True)
     founded = models.BooleanField(default=False, editable=False)
     random_seed = models.BigIntegerField(default=fresh_seed, editable=False)
 
@@ -157,7 +180,7 @@ class Status(models.Model):
         BUSY = "busy"
         FAILED = "failed"
 
-    part = models.CharField(max_length=40, primary_key=True)
+    part = models.CharField(max_length=220, primary_key=True)
     state = models.CharField(max_length=10, choices=State)
     detail = models.TextField(blank=True)
     failures = models.PositiveIntegerField(default=0)
@@ -169,3 +192,7 @@ class Status(models.Model):
 
     def __str__(self) -> str:
         return f"{self.part}: {self.state}"
+
+    @property
+    def is_callable(self) -> bool:
+        return self.state == self.State.READY or (self.retry_at is not None and self.retry_at <= clock.now())

@@ -9,15 +9,16 @@ from django.db.models import Exists, Q, QuerySet
 
 from citizens.actions.moods import apply_mood_delta
 from citizens.cadence import next_due
-from citizens.inference import ledger
-from citizens.models import Citizen, ModelCall
+from citizens.inference import calls
+from citizens.inference.outlook import Outlook
+from citizens.models import Citizen, ModelCall, Seed
 from citizens.personality import ACTION_DELTAS, Action
 from enclaves.models import Enclave
 from feed.actions.signals import announce
 from moderation.actions.drafts import submit
+from moderation.auditing import audit
 from runtime import clock, jobs
-from runtime.llm import current
-from runtime.llm.base import ModelError, Request
+from runtime.llm.base import ModelError, Refused
 from runtime.models import Network
 from runtime.refusals import Refusal
 
@@ -63,8 +64,16 @@ def _next_wish(network: Network) -> int | None:
     if started.count() >= network.drafts_per_minute:
         waiting = waiting.filter(urgent=True)
     waiting = waiting.exclude(occasion=Wish.Occasion.INTRODUCTION, citizen__state=Citizen.State.PAUSED)
-    best = waiting.order_by("-rank", "id").values_list("pk", flat=True).first()
-    return best if best and current.is_callable() else None
+    if not (queue := _with_seeds(waiting.order_by("-rank", "id"))):
+        return None
+    outlook = Outlook(network)
+    return next((wish for wish, seed in queue if outlook.writers(seed)), None)
+
+
+def _with_seeds(queue: QuerySet[Wish]) -> list[tuple[int, Seed]]:
+    """Each wish's id, with as much of its seed as decides which models may serve it."""
+    rows = queue.values_list("pk", "citizen__seed__owner", "citizen__seed__inference_hierarchy")
+    return [(wish, Seed(owner_id=owner, inference_hierarchy=chosen)) for wish, owner, chosen in rows]
 
 
 def has_work(network: Network) -> bool:
@@ -75,6 +84,7 @@ def has_work(network: Network) -> bool:
 def dispatch() -> None:
     """Let stale wishes lapse, and hand the best one to the model if it is free."""
     network = Network.current()
+    _drop_hindered(network)
     for lapsed in [*_stale(), *_ordinary()[BACKLOG_MINUTES * network.drafts_per_minute :]]:
         _close(lapsed, State.LAPSED, "The moment passed before the model was free.")
     while wish_id := _next_wish(network):
@@ -84,6 +94,14 @@ def dispatch() -> None:
         else:
             _start(wish)
             return
+
+
+def _drop_hindered(network: Network) -> None:
+    """A wish whose own models or budget fail it must not keep others from their place in the backlog."""
+    outlook = Outlook(network)
+    for wish, seed in _with_seeds(_ordinary()):
+        if hindrance := outlook.stops(seed):
+            _close(_wishes().get(pk=wish), State.SILENT, hindrance)
 
 
 def _start(wish: Wish) -> None:
@@ -108,18 +126,24 @@ def write_draft(wish: int) -> jobs.Commit:
     enclave = briefing.enclave_for(writing, rng)
     brief = briefing.brief_for(writing, enclave, rng)
     try:
-        model = current.required()
-        requests = build_requests(brief, rng, small=model.small)
-        completions = ledger.call(model, requests, ModelCall.Purpose.WRITING, citizen=writing.citizen)
-    except ModelError:
-        return partial(_after, wish, lambda failed: _try_again(failed, "The model could not be reached."))
+        answer = calls.write_for(
+            writing.citizen.seed,
+            lambda model: build_requests(brief, rng, small=model.small),
+            ModelCall.Purpose.WRITING,
+            citizen=writing.citizen,
+        )
+    except Refused as refusal:  # it would be refused again
+        return partial(_after, wish, partial(_close, state=State.SILENT, reason=calls.for_owner(refusal)))
+    except ModelError as error:
+        return partial(_after, wish, partial(_try_again, reason=calls.for_owner(error)))
     # One wish is written at a time, so nothing can be drafted between this check and the filing.
     recent = briefing.recent_texts(writing.citizen, writing)
     try:
-        text = best_draft(completions, brief, recent, judging.by_meaning(brief, recent))
+        text = best_draft(answer.completions, brief, recent, judging.by_meaning(brief, recent))
     except Dropped as fault:
         return partial(_after, wish, partial(_try_again, reason=f"{DROPPED} {fault}"))
-    return partial(_after, wish, partial(_file, enclave, brief, model.name, requests[0], text))
+    held = audit(writing.citizen, text, enclave.rules)
+    return partial(_after, wish, partial(_file, enclave, brief, answer, text, held))
 
 
 def _after(wish_id: int, step: Callable[[Wish], None]) -> None:
@@ -128,7 +152,9 @@ def _after(wish_id: int, step: Callable[[Wish], None]) -> None:
     dispatch()
 
 
-def _file(enclave: Enclave, brief: Brief, model: str, request: Request, text: str, wish: Wish) -> None:
+def _file(
+    enclave: Enclave, brief: Brief, answer: calls.Answer, text: str, held: list[str], wish: Wish
+) -> None:
     citizen, network = wish.citizen, Network.current()
     pad = citizen.pad
     try:
@@ -143,8 +169,9 @@ def _file(enclave: Enclave, brief: Brief, model: str, request: Request, text: st
             pad=[round(part, 3) for part in pad],
             urge=wish.urge,
             threshold=wish.threshold,
-            model=model[:200],
-            prompt=[asdict(message) for message in request.messages],
+            held=held,
+            model=answer.model[:200],
+            prompt=[asdict(message) for message in answer.requests[0].messages],
         )
     except Refusal as refusal:
         _close(wish, State.SILENT, refusal.message)

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 from django.db.models import Count, OuterRef, Q, Subquery
 
 from citizens import queries as citizen_queries
-from citizens.models import Citizen
+from citizens.inference.outlook import Outlook, kinds_of_seed
+from citizens.models import Citizen, Seed
 from enclaves.models import Enclave
 from feed.models import Post, Source, Stimulus
 from moderation import limits
 from moderation.models import Draft
 from runtime import clock
-from runtime.llm import current
 from runtime.models import Network, Status
 
 from . import scheduler, wishes
@@ -51,16 +51,29 @@ def last_session(citizen: Citizen) -> Session | None:
 
 def why_nobody_writes(network: Network, *, staff: bool = False) -> str:
     """For the banner; nothing if all is well. A fault's detail may name a server, so it is for staff."""
-    if network.paused:
+    outlook = Outlook(network)
+    notice = _outage(outlook, None)
+    if notice and not network.paused and not all(_outage(outlook, seed) for seed in kinds_of_seed()):
+        cause = outlook.hindrance(None) or "The network's model is loading."
+        notice = f"{cause} Only citizens on other models write."
+    if staff and not network.paused:
+        for name in outlook.names:
+            if (status := outlook.status(name)).state == Status.State.FAILED:
+                notice += (
+                    f" {status.detail}"
+                    if notice and name == outlook.names[0]
+                    else f" {name}: {status.detail}"
+                )
+    return notice.strip()
+
+
+def _outage(outlook: Outlook, seed: Seed | None) -> str:
+    if outlook.network.paused:
         return "The network is paused: nobody reads or writes until an admin resumes it."
-    model = current.status()
-    if model.state == Status.State.PREPARING:
+    model, hindrance = outlook.status(outlook.hierarchy(seed).primary), outlook.hindrance(seed)
+    if model.state == Status.State.PREPARING and not outlook.writers(seed):
         return f"{model.detail} Citizens start writing as soon as it is ready."
-    if model.state == Status.State.OFF:
-        return f"{model.detail} Citizens read and vote, but nobody writes."
-    if model.state == Status.State.FAILED:
-        return f"The language model is not working, so nobody writes. {model.detail if staff else ''}".strip()
-    return ""
+    return f"{hindrance} Citizens read and vote, but nobody writes." if hindrance and not seed else hindrance
 
 
 class Activity(NamedTuple):
@@ -74,9 +87,13 @@ def activities(citizens: Sequence[Citizen], network: Network) -> list[Activity]:
     newest = Wish.objects.filter(citizen=OuterRef("pk")).order_by("-id").values("id")[:1]
     ids = Citizen.objects.filter(pk__in=[c.pk for c in citizens]).values(last=Subquery(newest))
     last = {wish.citizen_id: wish for wish in Wish.objects.filter(pk__in=ids)}
-    outage = why_nobody_writes(network)
+    outlook = Outlook(network)
     return [
-        Activity(citizen, usage, _why_quiet(citizen, network, usage, last.get(citizen.pk), outage))
+        Activity(
+            citizen,
+            usage,
+            _why_quiet(citizen, network, usage, last.get(citizen.pk), _outage(outlook, citizen.seed)),
+        )
         for citizen, usage in zip(citizens, limits.usages(citizens), strict=True)
     ]
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from django.db.models import Max, QuerySet
+from django.db.models import Max, Q, QuerySet
 
 from citizens import queries
 from citizens.cadence import next_due
@@ -141,8 +141,9 @@ def route_post(post: int) -> None:
     if published.parent and published.parent.author_id != author.pk and anyone_can_write(network):
         answered = queries.citizens().get(pk=published.parent.author_id)
         fit = _post_fits(published, [answered])[answered.pk]
-        own_thread = Post.objects.filter(pk=published.root_id or 0, author=answered).exists()
-        priority = "high" if own_thread else "normal"
+        # The first answers to a thread of its own are news to a citizen; once it has come back, less so.
+        thread = answered.posts.filter(Q(pk=published.root_id) | Q(root_id=published.root_id))
+        priority = "high" if list(thread.values_list("depth", flat=True)[:2]) == [0] else "low"
         impulse = Impulse(Wish.Occasion.REPLY, fit, priority, ADDRESSED_THRESHOLD, addressed=True)
         delay = network.pace_seconds * network.chance("answer", post).uniform(0.05, 0.25)
         wishes.consider(answered, impulse, network, parent=published, delay=delay)

@@ -9,15 +9,15 @@ from typing import Any
 from accounts.models import User
 from citizens.actions.life import clean_topics
 from citizens.actions.seeds import unsaved_seed
-from citizens.inference import ledger
+from citizens.inference import calls
+from citizens.inference.budgets import OverBudget
+from citizens.inference.outlook import Outlook, refusal_for
 from citizens.models import ModelCall
 from citizens.personality import baseline, mood_label
 from runtime import jobs
-from runtime.llm import current
 from runtime.llm.base import ModelError
-from runtime.models import Status
+from runtime.models import Network
 from runtime.rates import require_room
-from runtime.refusals import Refusal
 from runtime.transactions import write
 
 from .briefing import voice_of
@@ -33,13 +33,17 @@ PER_HOUR = 20
 def request_sample(owner: User, name: str, *, topics: Iterable[str] = (), **details: Any) -> Sample:
     """Queue a trial post; the row is `done` when it has text or an error. `details` are `unsaved_seed`'s."""
     seed = unsaved_seed(owner, name, **details)
-    if current.status().state in (Status.State.OFF, Status.State.FAILED):
-        raise Refusal("no_model", "No language model is working, so nothing can be written.", status=503)
+    if hindrance := Outlook(Network.current()).hindrance(seed):
+        raise refusal_for(hindrance, "nothing can be written")
     rule = f"You can ask for {PER_HOUR} samples an hour"
     require_room(owner.samples.all(), "created_at", PER_HOUR, timedelta(hours=1), "sample_rate_limit", rule)
     checked = {field: getattr(seed, field) for field in ("name", "bio", "prompt", "examples", "language")}
     sample = owner.samples.create(
-        details={"seed": {**checked, "traits": seed.traits._asdict()}, "topics": clean_topics(topics)}
+        details={
+            "seed": {**checked, "traits": seed.traits._asdict()},
+            "topics": clean_topics(topics),
+            "models": seed.inference_hierarchy,
+        }
     )
     jobs.enqueue("society.write_sample", sample=sample.pk)
     return sample
@@ -56,6 +60,7 @@ def write_sample(sample: int) -> jobs.Commit:
         asked.details["topics"],
         Random(sample),
     )
+    seed.inference_hierarchy = asked.details.get("models", {})
     brief = Brief(
         name=seed.name,
         bio=seed.bio,
@@ -69,11 +74,13 @@ def write_sample(sample: int) -> jobs.Commit:
         title=rng.choice(topics) if topics else "",
     )
     try:
-        model = current.required()
-        requests = build_requests(brief, rng, small=model.small)
-        completions = ledger.call(model, requests, ModelCall.Purpose.SAMPLE, owner=asked.owner)
-        return partial(finish, text=best_draft(completions, brief, []))
+        answer = calls.write_for(
+            seed, lambda model: build_requests(brief, rng, small=model.small), ModelCall.Purpose.SAMPLE
+        )
+        return partial(finish, text=best_draft(answer.completions, brief, []))
     except Dropped as fault:
         return partial(finish, error=f"That try was dropped. {fault} Try again.")
-    except ModelError:
-        return partial(finish, error="The model could not be reached. Try again in a moment.")
+    except OverBudget as error:
+        return partial(finish, error=str(error))
+    except ModelError as error:
+        return partial(finish, error=f"{calls.for_owner(error)} Try again in a moment.")

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from django.db.models import QuerySet
 
 from citizens import queries
+from citizens.inference.outlook import Outlook
 from citizens.models import Citizen
 from citizens.personality.urge import ADDRESSED_THRESHOLD
 from citizens.taste import tastes
@@ -64,12 +65,13 @@ def _reach(signal: Signal, wanted: int, asked: set[int]) -> list[Wish]:
     free = routing.candidates(_unasked(asked))
     fits = dict(zip(free, routing.fits(stimulus, tastes(free)).values(), strict=True))
     reached: list[Wish] = []
+    outlook = Outlook(network)
     for citizen in sorted(
         fits, key=lambda c: (c.needs_approval(network), -routing.appeal(c, fits[c], network))
     ):
         if wanted == 0 or len(asked) + len(reached) >= REACH * signal.sought:
             break
-        if not wishes.no_room(citizen, network):
+        if not outlook.stops(citizen.seed) and not wishes.no_room(citizen, network):
             impulse = Impulse(
                 Wish.Occasion.SIGNAL, fits[citizen], signal.tier, ADDRESSED_THRESHOLD, addressed=True
             )

@@ -11,11 +11,14 @@ from pathlib import Path
 
 import httpx
 
+from runtime.llm.providers import VARIABLES
+
 MANAGE = [sys.executable, str(Path(__file__).resolve().parents[1] / "manage.py")]
 
 
 def environment(home, **settings):
-    inherited = {name: value for name, value in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"}
+    left_out = ("DJANGO_SETTINGS_MODULE", "WUNDERLAND_LLM_API_KEY", *VARIABLES)
+    inherited = {name: value for name, value in os.environ.items() if name not in left_out}
     return {
         **inherited,
         "WUNDERLAND_HOME": str(home),

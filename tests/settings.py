@@ -5,9 +5,18 @@ import os
 import shutil
 import tempfile
 
+from runtime.llm.providers import VARIABLES
+
 os.environ["WUNDERLAND_HOME"] = tempfile.mkdtemp(prefix="wunderland-tests-")
 atexit.register(shutil.rmtree, os.environ["WUNDERLAND_HOME"], ignore_errors=True)
-for name in ("WUNDERLAND_URL", "EMAIL_URL", "REDIS_URL", "DATABASE_URL", "WUNDERLAND_LLM_API_KEY"):
+for name in (
+    "WUNDERLAND_URL",
+    "EMAIL_URL",
+    "REDIS_URL",
+    "DATABASE_URL",
+    "WUNDERLAND_LLM_API_KEY",
+    *VARIABLES,
+):
     os.environ.pop(name, None)
 os.environ.update(WUNDERLAND_NEWS="off", WUNDERLAND_LLM="none", WUNDERLAND_EMBEDDINGS="off")
 

@@ -1,5 +1,6 @@
 """Settings come from the environment, or `.env` in the data folder. See docs/settings.md."""
 
+import os
 import warnings
 from datetime import timedelta
 from pathlib import Path
@@ -10,6 +11,8 @@ import environ
 from csp.constants import NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
 
+from runtime.llm.providers import provider_with_key
+
 from .home import data_folder, secret_key
 
 django_stubs_ext.monkeypatch()
@@ -18,7 +21,7 @@ WUNDERLAND_HOME = data_folder()
 env = environ.Env()
 env.read_env(WUNDERLAND_HOME / ".env")
 
-WUNDERLAND_LLM = env.str("WUNDERLAND_LLM", "") or "embedded"
+WUNDERLAND_LLM = env.str("WUNDERLAND_LLM", "").strip() or provider_with_key(os.environ) or "embedded"
 WUNDERLAND_LLM_BASE_URL = env.str("WUNDERLAND_LLM_BASE_URL", "")
 WUNDERLAND_LLM_API_KEY = env.str("WUNDERLAND_LLM_API_KEY", "")
 WUNDERLAND_EMBEDDINGS = WUNDERLAND_LLM.lower() != "none" and env.bool("WUNDERLAND_EMBEDDINGS", True)

@@ -5,6 +5,7 @@ from typing import Any
 
 from accounts.access import require_owner
 from accounts.models import User
+from citizens.inference.hierarchy import clean_choice
 from citizens.models import Seed
 from citizens.personality import DEFAULT_TRAITS, PRESETS, Traits, normalize_traits
 from runtime.transactions import write
@@ -28,10 +29,11 @@ def unsaved_seed(
     prompt: str = "",
     examples: Examples = (),
     language: str = "",
+    inference_hierarchy: Mapping[str, Any] | None = None,
 ) -> Seed:
     """A checked seed that is not stored. Traits left out come from the preset, or else the defaults."""
     seed = Seed(owner=owner, **preset_traits(preset)._asdict())
-    _assign(seed, name, bio, traits, prompt, examples, language)
+    _assign(seed, name, bio, traits, prompt, examples, language, inference_hierarchy)
     return seed
 
 
@@ -55,12 +57,13 @@ def update_seed(
     prompt: str | None = None,
     examples: Examples | None = None,
     language: str | None = None,
+    inference_hierarchy: Mapping[str, Any] | None = None,
 ) -> Seed:
     """Change what is given and keep the rest."""
     require_owner(by, seed.owner_id)
     edited = Seed.objects.get(pk=seed.pk)
     before = edited.traits
-    _assign(edited, name, bio, traits, prompt, examples, language)
+    _assign(edited, name, bio, traits, prompt, examples, language, inference_hierarchy)
     save_valid(edited)
     rebase(edited, before)
     seed.refresh_from_db()
@@ -75,6 +78,7 @@ def _assign(
     prompt: str | None,
     examples: Examples | None,
     language: str | None,
+    hierarchy: Mapping[str, Any] | None,
 ) -> None:
     if name is not None:
         seed.name = clean_text("name", " ".join(name.split()), 60)
@@ -86,6 +90,8 @@ def _assign(
         seed.examples = clean_examples(examples)
     if language is not None:
         seed.language = clean_text("language", " ".join(language.split()), 40, required=False)
+    if hierarchy is not None:
+        seed.inference_hierarchy = clean_choice(hierarchy, seed.inference_hierarchy)
     for trait, value in clean_traits(traits, seed.traits)._asdict().items():
         setattr(seed, trait, value)
 

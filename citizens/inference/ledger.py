@@ -1,4 +1,4 @@
-"""Calling a model on the record.
+"""Calling a model on the record, and within the budgets.
 
 A call is entered at its worst case before it is made, and corrected afterwards. So a call that is under way,
 or that a crash cut short, counts in full.
@@ -8,14 +8,21 @@ from collections.abc import Sequence
 
 from accounts.models import User
 from citizens.models import Citizen, ModelCall
-from runtime import clock
-from runtime.llm import current, prices
-from runtime.llm.base import Completion, LanguageModel, ModelError, Request
+from runtime.llm import prices
+from runtime.llm.base import Completion, LanguageModel, ModelError, Refused, Request
+from runtime.models import AllowedModel, Network
 from runtime.transactions import write
+
+from . import budgets
+from .budgets import OverBudget, Spend
 
 Outcome = ModelCall.Outcome
 FRAMING_TOKENS = 32
 """Allowed for what a server wraps round each message."""
+
+
+def tariff_of(model: LanguageModel) -> prices.Tariff | None:
+    return prices.tariff(model, AllowedModel.objects.filter(name=model.name).first())
 
 
 def call(
@@ -26,48 +33,63 @@ def call(
     citizen: Citizen | None = None,
     owner: User | None = None,
 ) -> list[Completion]:
-    """Answer the candidates of one draft. Never call this inside a transaction."""
-    owner = citizen.seed.owner if citizen else owner
+    """Have a loaded model answer the candidates of one draft. Never call this inside a transaction."""
     # The embedded model reads the prompt once for all the candidates. A server reads it for each.
     calls = [[request] for request in requests] if model.url else [list(requests)]
-    return [completion for each in calls for completion in _call(model, each, purpose, citizen, owner)]
+    payer = citizen.seed.owner if citizen else owner
+    return [
+        completion
+        for each in calls
+        for completion in _call(
+            model, each, ModelCall(purpose=purpose, citizen=citizen, owner=payer, model=model.name[:200])
+        )
+    ]
 
 
-def _call(
-    model: LanguageModel, requests: list[Request], purpose: str, citizen: Citizen | None, owner: User | None
-) -> list[Completion]:
-    entry = ModelCall(purpose=purpose, citizen=citizen, owner=owner, model=model.name[:200], estimated=True)
+def _call(model: LanguageModel, requests: list[Request], entry: ModelCall) -> list[Completion]:
+    tariff = tariff_of(model)
     # No tokenizer makes more than one token of a byte.
     read = sum(len(each.content.encode(errors="replace")) + FRAMING_TOKENS for each in requests[0].messages)
-    _count(entry, model, read, sum(request.max_tokens for request in requests))
-    _reserve(entry)
+    entry.day = budgets.day_for(model, tariff)
+    reserved = _count(entry, tariff, read, sum(request.max_tokens for request in requests), estimated=True)
+    _reserve(entry, reserved)
     try:
-        completions = current.complete(requests)
+        completions = model.complete(requests)
     except ModelError as error:
-        if not error.billed:
-            entry.estimated = False
-            _count(entry, model, 0, 0)
-        _settle(entry, Outcome.FAILED)
+        entry.outcome = Outcome.REFUSED if isinstance(error, Refused) else Outcome.FAILED
+        entry.fault = str(error)
+        _settle(entry, reserved, reserved if error.billed else _count(entry, tariff, 0, 0, estimated=False))
         raise
-    entry.estimated = any(each.estimated for each in completions)
     read = max(each.prompt_tokens for each in completions)
-    _count(entry, model, read, sum(each.completion_tokens for each in completions))
-    _settle(entry, Outcome.ANSWERED)
+    written = sum(each.completion_tokens for each in completions)
+    spent = _count(entry, tariff, read, written, estimated=any(each.estimated for each in completions))
+    entry.outcome = Outcome.ANSWERED
+    _settle(entry, reserved, spent)
     return completions
 
 
-def _count(entry: ModelCall, model: LanguageModel, read: int, written: int) -> None:
-    entry.prompt_tokens, entry.completion_tokens = read, written
-    entry.nanodollars = prices.cost(model, read, written)
+def _count(
+    entry: ModelCall, tariff: prices.Tariff | None, read: int, written: int, *, estimated: bool
+) -> Spend:
+    spend = budgets.spend_of(tariff, read, written)
+    entry.prompt_tokens, entry.completion_tokens, entry.estimated = read, written, estimated
+    entry.nanodollars = spend.nanodollars if tariff else None
+    return spend
 
 
 @write()
-def _reserve(entry: ModelCall) -> None:
-    entry.day = clock.real_now().date()
+def _reserve(entry: ModelCall, worst: Spend) -> None:
+    if any(worst):
+        limited = entry.owner_id if entry.owner and not entry.owner.is_staff else None
+        if reason := budgets.shortfall(Network.current(), limited, budgets.spent_on(entry.day), worst):
+            raise OverBudget(reason)
+        budgets.add(entry.day, entry.owner_id, worst)
     entry.save()
 
 
 @write()
-def _settle(entry: ModelCall, outcome: str) -> None:
-    entry.outcome = outcome
-    entry.save(update_fields=["outcome", "prompt_tokens", "completion_tokens", "estimated", "nanodollars"])
+def _settle(entry: ModelCall, reserved: Spend, spent: Spend) -> None:
+    entry.save(
+        update_fields=["outcome", "fault", "prompt_tokens", "completion_tokens", "estimated", "nanodollars"]
+    )
+    budgets.add(entry.day, entry.owner_id, Spend(*(a - b for a, b in zip(spent, reserved, strict=True))))

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from accounts import credits
 from accounts.models import CreditEntry, User
+from citizens.inference.outlook import Outlook, refusal_for
 from feed.models import Signal, Stimulus
 from feed.news.item import NewsItem
 from feed.news.webpage import read_page
 from runtime import jobs
 from runtime.live.events import publish
-from runtime.llm import current
-from runtime.models import Network, Status
+from runtime.models import Network
 from runtime.rates import require_room
 from runtime.refusals import Refusal
 from runtime.transactions import write
@@ -93,8 +93,8 @@ def why_closed(network: Network) -> Refusal | None:
     """What would stop anyone's signal now."""
     if network.paused:
         return Refusal("network_paused", "The network is paused, so nobody could answer.", status=503)
-    if current.status().state in (Status.State.OFF, Status.State.FAILED):
-        return Refusal("no_model", "No language model is working, so nobody could answer.", status=503)
+    if hindrance := Outlook(network).hindrance_to_all():
+        return refusal_for(hindrance, "nobody could answer")
     return None
 
 

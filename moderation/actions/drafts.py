@@ -9,6 +9,7 @@
 A draft that needs no approval starts as approved.
 """
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -43,6 +44,7 @@ def submit(
     enclave: Enclave,
     parent: Post | None = None,
     stimulus: Stimulus | None = None,
+    held: Sequence[str] = (),
     **record: Any,
 ) -> Draft:
     """Take in what a citizen wrote, and publish it unless it needs approval. `record` sets Draft fields."""
@@ -52,6 +54,7 @@ def submit(
     text = clean_text("text", text, MAX_POST_LENGTH)
     enclave = parent.enclave if parent else enclave
     flags = screening.flags(text, enclave, is_reply=bool(parent), source_url=stimulus.url if stimulus else "")
+    flags += held
     if citizen.quarantined_until(network):
         flags.append("A new citizen's drafts all need approval while it is in quarantine.")
     draft = Draft(

@@ -47,17 +47,30 @@ class ModelError(Exception):
         self.retry_after = retry_after
 
 
+class NoFault(ModelError):
+    """A call came to nothing for a reason that says nothing about how the model is doing."""
+
+
+class Refused(NoFault):
+    """This request was turned down, perhaps for its content or length. Others may still be answered."""
+
+
 class LanguageModel(Protocol):
-    name: str
-    """`provider:model`, as written in WUNDERLAND_LLM."""
-    url: str
-    """Where its server is. Empty for a model in this process."""
-    free: bool
-    """True where no call can cost money."""
-    batch_size: int
-    """How many drafts one call of `complete` serves well."""
-    small: bool
-    """True for a model that follows examples better than instructions."""
+    @property
+    def name(self) -> str:
+        """`provider:model`, as written in WUNDERLAND_LLM."""
+
+    @property
+    def url(self) -> str:
+        """Where its server is. Empty for a model in this process."""
+
+    @property
+    def free(self) -> bool:
+        """True where a call costs nothing, unless the admin says otherwise."""
+
+    @property
+    def small(self) -> bool:
+        """True for a model that follows examples better than instructions."""
 
     def prepare(self, progress: Progress) -> None:
         """Download and load whatever is needed. Blocks, and does nothing the second time."""

@@ -27,6 +27,10 @@ def models_folder() -> Path:
     )
 
 
+def is_converted(source: str) -> bool:
+    return (models_folder() / _folder_name(source)).is_dir()
+
+
 def converted_model(source: str, progress: Progress) -> Path:
     """The folder of the converted model. It appears whole or not at all."""
     try:

@@ -1,26 +1,78 @@
-"""Turn the WUNDERLAND_LLM setting into a language model."""
+"""Turn a name such as `openai:gpt-4.1-mini` into a language model."""
 
+import os
+from functools import cache
+
+from runtime.llm import compatible, sdks
 from runtime.llm.base import LanguageModel, ModelError
-from runtime.llm.compatible import CompatibleModel
 from runtime.llm.embedded import EmbeddedModel
+from runtime.llm.providers import HOSTED
+from runtime.llm.served import ServedModel
 
 DEFAULT_EMBEDDED = "HuggingFaceTB/SmolLM2-360M-Instruct"
+_SDKS = {
+    "openai": sdks.ask_openai,
+    "anthropic": sdks.ask_anthropic,
+    "gemini": sdks.ask_gemini,
+    "openrouter": sdks.ask_openai,
+}
+
+_embedded = cache(EmbeddedModel)
 
 
 def build_model(spec: str, *, base_url: str = "", api_key: str = "") -> LanguageModel | None:
-    """The model that `spec` names, not yet prepared, or None for `none`."""
+    """The model that `spec` names, not yet prepared, or None for `none`. The options are `compatible`'s."""
     provider, _, model = (part.strip() for part in spec.partition(":"))
     match provider.lower(), model:
         case "none", "":
             return None
         case "embedded", _:
-            return EmbeddedModel(model or DEFAULT_EMBEDDED)
+            return _embedded(model or DEFAULT_EMBEDDED)
         case "compatible", _ if model:
-            if not base_url.strip().lower().startswith(("http://", "https://")):
-                raise ModelError(
-                    "A compatible model needs WUNDERLAND_LLM_BASE_URL, such as http://localhost:11434/v1."
-                )
-            return CompatibleModel(model, base_url, api_key)
+            url = _address(base_url, "WUNDERLAND_LLM_BASE_URL", "http://localhost:8080/v1")
+            key = _key(api_key, "WUNDERLAND_LLM_API_KEY")
+            return ServedModel(
+                "compatible",
+                model,
+                compatible.ask,
+                url,
+                "WUNDERLAND_LLM_BASE_URL",
+                key,
+                "WUNDERLAND_LLM_API_KEY",
+            )
+        case "ollama", _ if model:
+            host = os.environ.get("OLLAMA_HOST", "").strip() or "127.0.0.1:11434"
+            key = _key(os.environ.get("OLLAMA_API_KEY", ""), "OLLAMA_API_KEY")
+            return ServedModel(
+                "ollama", model, sdks.ask_ollama, host, "OLLAMA_HOST", key, "OLLAMA_API_KEY", free=True
+            )
+        case hosted, _ if hosted in HOSTED:
+            return _hosted(hosted, model)
     raise ModelError(
-        f"WUNDERLAND_LLM is {spec!r}, but it must be none, embedded, embedded:<model> or compatible:<model>."
+        f"{spec!r} names no model. WUNDERLAND_LLM must be none, embedded or <provider>:<model>, "
+        f"where the provider is embedded, {', '.join(HOSTED)}, ollama or compatible."
     )
+
+
+def _hosted(name: str, model: str) -> ServedModel:
+    provider = HOSTED[name]
+    variable = next((each for each in provider.key_variables if os.environ.get(each, "").strip()), None)
+    if variable is None:
+        raise ModelError(f"The provider {name} needs a key; set {provider.key_variables[0]}.")
+    url = _address(os.environ.get(provider.url_variable) or provider.url, provider.url_variable, provider.url)
+    key = _key(os.environ[variable], variable)
+    return ServedModel(
+        name, model or provider.cheap_model, _SDKS[name], url, provider.url_variable, key, variable
+    )
+
+
+def _address(url: str, variable: str, example: str) -> str:
+    if not url.strip().lower().startswith(("http://", "https://")):
+        raise ModelError(f"The model needs an address in {variable}, such as {example}.")
+    return url.strip().rstrip("/").removesuffix("/chat/completions")
+
+
+def _key(key: str, variable: str) -> str:
+    if not (key.strip().isascii() and key.strip().isprintable()):
+        raise ModelError(f"{variable} holds a character that no key has; paste it again.")
+    return key.strip()

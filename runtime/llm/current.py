@@ -1,7 +1,8 @@
-"""The network's model: one instance for the process, and its status for every process."""
+"""The network's model and the others that the admin allows, and their status for every process."""
 
-from collections.abc import Sequence
-from functools import cache
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from django.conf import settings
 
@@ -10,61 +11,83 @@ from runtime.live.events import publish
 from runtime.models import Status
 from runtime.transactions import write
 
-from .base import Completion, LanguageModel, ModelError, Request
+from .base import LanguageModel, ModelError, NoFault
 from .choice import build_model
+
+logger = logging.getLogger(__name__)
 
 State = Status.State
 NO_MODEL = "No language model is configured (WUNDERLAND_LLM is none)."
 PATIENCE = 3
-"""Passing faults in a row after which the model counts as not working."""
+"""Passing faults in a row after which a model counts as not working."""
 REST_SECONDS = 600
 """How long a model is left alone after a fault that waiting is unlikely to cure."""
 
-_build = cache(build_model)
-
 
 def model() -> LanguageModel | None:
-    """Raises ModelError if the settings name no usable model."""
-    return _build(
-        settings.WUNDERLAND_LLM,
-        base_url=settings.WUNDERLAND_LLM_BASE_URL,
-        api_key=settings.WUNDERLAND_LLM_API_KEY,
-    )
+    """The network's. Raises ModelError if the settings name no usable model."""
+    return _build(settings.WUNDERLAND_LLM)
 
 
-def required() -> LanguageModel:
-    if (found := model()) is None:
+def named(name: str) -> LanguageModel:
+    if (found := _build(name)) is None:
         raise ModelError(NO_MODEL)
     return found
 
 
-def status() -> Status:
-    stored = Status.objects.filter(part="model").first()
-    if stored is None and settings.WUNDERLAND_LLM == "none":
-        return Status(part="model", state=State.OFF, detail=NO_MODEL)
-    return stored or Status(part="model", state=State.PREPARING, detail="The model has not been started yet.")
+def _build(name: str) -> LanguageModel | None:
+    return build_model(
+        name, base_url=settings.WUNDERLAND_LLM_BASE_URL, api_key=settings.WUNDERLAND_LLM_API_KEY
+    )
 
 
-def is_callable() -> bool:
-    now = status()
-    return now.state == State.READY or (now.retry_at is not None and now.retry_at <= clock.now())
+def network_name() -> str:
+    """The full name of the network's model, or the setting as it stands if it names none."""
+    try:
+        return named(settings.WUNDERLAND_LLM).name
+    except ModelError:
+        return str(settings.WUNDERLAND_LLM)
+
+
+def status(name: str = "") -> Status:
+    """Of the network's model, unless another is named. Another counts as ready until it fails."""
+    part = _part(name)
+    if stored := Status.objects.filter(part=part).first():
+        return stored
+    if part != "model":
+        return Status(part=part, state=State.READY, detail=name)
+    if settings.WUNDERLAND_LLM == "none":
+        return Status(part=part, state=State.OFF, detail=NO_MODEL)
+    return Status(part=part, state=State.PREPARING, detail="The model has not been started yet.")
+
+
+def _part(name: str) -> str:
+    return f"model:{name}" if name and name != network_name() else "model"
 
 
 @write()
 def start() -> None:
     """Forget earlier faults and have a worker load the model. Raises ModelError for bad settings."""
+    Status.objects.filter(part__startswith="model:").delete()
     if model() is None:
-        _record(State.OFF, NO_MODEL)
+        _record("", State.OFF, NO_MODEL)
     else:
-        _record(State.PREPARING, "Loading the model.")
+        _record("", State.PREPARING, "Loading the model.")
         jobs.enqueue("runtime.prepare_model")
         jobs.enqueue("society.embed")
+
+
+def prepare() -> None:
+    """Load the network's model on this thread."""
+    with watched(network_name()):
+        pass
 
 
 @jobs.slow("runtime.prepare_model", queue="model", lease_seconds=3600)
 def _prepare() -> jobs.Commit:
     try:
-        complete([])
+        if model() is not None:
+            prepare()
     except ModelError as error:
         fault = error
         return lambda: _give_up_for_now(fault)
@@ -72,34 +95,43 @@ def _prepare() -> jobs.Commit:
 
 
 def _give_up_for_now(error: ModelError) -> None:
-    if model() is not None:
-        _record(State.FAILED, str(error))
-        jobs.enqueue("runtime.prepare_model", at=clock.after(seconds=60))
+    _record("", State.FAILED, str(error))
+    jobs.enqueue("runtime.prepare_model", at=clock.after(seconds=60))
 
 
-def complete(requests: Sequence[Request]) -> list[Completion]:
-    """Call the model and keep its status true. Never call this inside a transaction."""
-    writer = required()
+@contextmanager
+def watched(name: str) -> Iterator[LanguageModel]:
+    """The model, loaded. How the block ends becomes its status. Never use this inside a transaction."""
+    # Only the network's model is loaded by a job of its own, for which calls can wait.
+    shown = _part(name) == "model"
     try:
-        writer.prepare(lambda sentence: _record(State.PREPARING, sentence))
-        completions = writer.complete(requests) if requests else []
-    except ModelError as error:
-        _record_fault(error)
+        loaded = named(name)
+        loaded.prepare(lambda sentence: _record(name, State.PREPARING, sentence) if shown else None)
+        yield loaded
+    except NoFault:
+        if status(name).state == State.PREPARING:
+            _record(name, State.READY, name)
         raise
-    if status().state != State.READY:
-        _record(State.READY, writer.name)
-    return completions
+    except ModelError as error:
+        if name != "none":
+            _record_fault(name, error)
+        raise
+    if status(name).state != State.READY:
+        _record(name, State.READY, name)
 
 
-def _record_fault(error: ModelError) -> None:
-    failures = status().failures + 1
+def _record_fault(name: str, error: ModelError) -> None:
+    before = status(name)
+    failures = before.failures + 1
     wait = min(error.retry_after or 5 * 2 ** min(failures, 6), 3600) if error.retry else REST_SECONDS
     state = State.BUSY if error.retry and failures < PATIENCE else State.FAILED
-    _record(state, str(error), failures=failures, wait=wait)
+    if state == State.FAILED != before.state:
+        logger.warning("%s is not working. %s", name, error)
+    _record(name, state, str(error), failures=failures, wait=wait)
 
 
 @write()
-def _record(state: str, detail: str, *, failures: int = 0, wait: float | None = None) -> None:
+def _record(name: str, state: str, detail: str, *, failures: int = 0, wait: float | None = None) -> None:
     retry_at = None if wait is None else clock.after(seconds=wait)
-    Status(part="model", state=state, detail=detail, failures=failures, retry_at=retry_at).save()
+    Status(part=_part(name), state=state, detail=detail, failures=failures, retry_at=retry_at).save()
     publish("status")

@@ -6,7 +6,6 @@ from dataclasses import replace
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from runtime.llm import sampling
 from runtime.llm.base import Completion, ModelError, Progress, Request
 
 if TYPE_CHECKING:
@@ -22,7 +21,6 @@ class EmbeddedModel:
 
     def __init__(self, source: str) -> None:
         self.name = f"embedded:{source}"
-        self.batch_size = sampling.BATCH_SIZE
         self._source = source
         self._loaded: LoadedModel | None = None
         self._preparing = threading.Lock()

@@ -11,7 +11,7 @@ from pathlib import Path
 import ctranslate2
 
 from runtime.llm import sampling
-from runtime.llm.base import Completion, ModelError, Request
+from runtime.llm.base import Completion, ModelError, Refused, Request
 from runtime.llm.chatml import load_tokenizer, prompt_tokens, special_tokens
 
 THREADS = max(1, min(4, (os.cpu_count() or 1) // 2))
@@ -44,7 +44,7 @@ class LoadedModel:
         prompts = [prompt_tokens(self._tokenizer, request) for request in candidates]
         length = max(map(len, prompts)) + first.max_tokens
         if length > self._context:
-            raise ModelError(f"The prompt and its answer do not fit in the model's {self._context} tokens.")
+            raise Refused(f"The prompt and its answer do not fit in the model's {self._context} tokens.")
         room = max(1, BATCH_TOKENS // length)
         if len(candidates) > room:
             later = [replace(request, seed=request.seed + 1) for request in candidates[room:]]

@@ -1,7 +1,5 @@
 """How the embedded model picks its words."""
 
-BATCH_SIZE = 1
-"""Drafts are written one after another, so a larger batch only delays the first answer."""
 TEMPERATURE = 0.65
 TOP_K = 40
 TOP_P = 0.95

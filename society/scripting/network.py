@@ -96,7 +96,7 @@ class Network:
         try:
             current.start()
             if model := current.model():
-                current.complete([])
+                current.prepare()
         except ModelError as error:
             raise Refusal("no_model", str(error), status=503) from error
         with self._caller.acting():

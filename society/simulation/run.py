@@ -9,13 +9,15 @@ from contextlib import contextmanager
 from django.conf import settings
 from django.db import connection
 
+from citizens.inference.budgets import RENEWAL, OverBudget
+from citizens.inference.outlook import Outlook
 from feed.actions.news import ingest
 from feed.models import Post
 from moderation.models import Draft
 from runtime import clock, jobs
 from runtime.llm import current
 from runtime.llm.base import ModelError
-from runtime.models import Status
+from runtime.models import Network, Status
 from society import scheduler
 
 from .plan import Plan
@@ -30,7 +32,7 @@ Progress = Callable[[float, int], None]
 
 
 def run(plan: Plan, virtual: clock.VirtualClock, progress: Progress) -> None:
-    """Raises ModelError if the model stops working. Everything up to then is kept."""
+    """Raises ModelError if the model stops working or its budget is spent. Everything up to then is kept."""
     news, total, elapsed, posts = deque(plan.news), plan.hours * 3600, 0.0, 0
 
     def done() -> float:
@@ -63,6 +65,8 @@ def _work() -> Iterator[int]:
 
 
 def _require_model(*, last_step: bool) -> None:
+    if not last_step and (spent := Outlook(Network.current()).shortfall(current.network_name(), None)):
+        raise OverBudget(spent.removesuffix(RENEWAL).strip())
     status = current.status()
     if status.state not in (Status.State.BUSY, Status.State.FAILED):
         return

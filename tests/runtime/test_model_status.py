@@ -12,8 +12,8 @@ from tests.scripted_model import varied_answer
 
 
 def call():
-    with suppress(ModelError):
-        current.complete([Request((Message("user", "Hello"),), 50)])
+    with suppress(ModelError), current.watched(current.network_name()) as model:
+        model.complete([Request((Message("user", "Hello"),), 50)])
     return current.status().state
 
 
@@ -22,9 +22,9 @@ def test_a_throttled_model_is_left_alone_for_as_long_as_it_asks(world, model, ti
     assert call() == "busy"
     send_signal(world.alice, "Why?")
     time.advance(69)
-    assert not current.is_callable()
+    assert not current.status().is_callable
     time.advance(1)
-    assert current.is_callable()
+    assert current.status().is_callable
 
 
 def test_passing_faults_in_a_row_count_as_a_failure_and_one_answer_clears_them(model):
@@ -47,9 +47,9 @@ def test_a_lasting_fault_stops_calls_and_signals_and_only_staff_read_its_cause(
     with refused("no_model"):
         send_signal(world.alice, "Why?")
     time.advance(current.REST_SECONDS - 1)
-    assert not current.is_callable()
+    assert not current.status().is_callable
     time.advance(1)
-    assert current.is_callable()
+    assert current.status().is_callable
 
 
 def test_with_no_model_citizens_still_browse_and_a_banner_says_why_nobody_writes(world):

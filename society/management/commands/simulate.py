@@ -3,13 +3,16 @@ from collections.abc import Sequence
 from itertools import chain, zip_longest
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.core.management.base import CommandError, CommandParser
 from tqdm import tqdm
 
+from citizens.inference import budgets, ledger
 from feed.management.commands.ingest import read_source
 from runtime import clock, commands
 from runtime.llm import current
 from runtime.llm.base import ModelError
+from runtime.models import Network
 from runtime.refusals import Refusal
 from society import founding
 from society.report import measure
@@ -36,6 +39,8 @@ class Command(commands.Command):
             "--news", nargs="+", action="extend", metavar="PATH", help="feeds to let in over the run"
         )
         parser.add_argument("--founders", action="store_true", help="begin with the founding citizens")
+        parser.add_argument("--budget", metavar="DOLLARS", help="a day, for a paid model (default: 1)")
+        parser.add_argument("--token-limit", type=int, metavar="T", help="a day, where the price is unknown")
 
     def run(self, options: dict[str, Any]) -> dict[str, Any]:
         citizens = options["citizens"]
@@ -49,6 +54,7 @@ class Command(commands.Command):
             news=_read_news(options["news"] or ()),
             founders=options["founders"],
         )
+        limits = _limits(daily_budget=options["budget"], daily_token_limit=options["token_limit"])
         with setting.empty_folder(), clock.virtual(START) as virtual:
             model = current.model()
             self.say(f"Model        {model.name if model else 'none: nobody writes'}")
@@ -56,9 +62,20 @@ class Command(commands.Command):
                 model.prepare(self.say)
             for line in how_to_sign_in(founding.initialize(founders=False)):
                 self.say(line)
+            Network.objects.update(**limits)
+            if model:
+                self.say(
+                    f"Budget       {budgets.in_a_line(model, ledger.tariff_of(model), Network.current())}"
+                )
             try:
                 setting.populate(plan)
                 _run_with_progress(plan, virtual)
+            except budgets.OverBudget as error:
+                hours = (virtual.now - START).total_seconds() / 3600
+                raise CommandError(
+                    f"Stopped after {hours:.1f} hours. {error} "
+                    f"Allow more with --budget or --token-limit. {_KEPT}"
+                ) from error
             except ModelError as error:
                 raise CommandError(f"The model failed: {error} {_KEPT}") from error
             except KeyboardInterrupt:
@@ -67,6 +84,15 @@ class Command(commands.Command):
         if not options["json"]:
             self.say(f"\n{as_text(report)}")
         return report
+
+
+def _limits(**given: object) -> dict[str, Any]:
+    """Checked before the world is made."""
+    fields: Any = {field.name: field for field in Network._meta.fields}
+    try:
+        return {name: fields[name].clean(value, None) for name, value in given.items() if value is not None}
+    except ValidationError as error:
+        raise CommandError(f"That budget cannot be used: {error.messages[0]}") from error
 
 
 def _read_news(places: Sequence[str]) -> list[News]:

@@ -10,6 +10,7 @@ from django.core.management.base import CommandError, CommandParser
 from django.utils.module_loading import import_string
 from filelock import FileLock, Timeout
 
+from citizens.inference import budgets, ledger
 from runtime import commands, jobs, workers
 from runtime.llm import current
 from runtime.models import Network
@@ -43,6 +44,7 @@ class Command(commands.Command):
         jobs.release_leases()
         control.wake_gently(Network.current())
         current.start()
+        budget = budgets.in_a_line(model, ledger.tariff_of(model), Network.current()) if model else ""
 
         def ready() -> None:
             self.say(f"Wunderland   {_site_url(options['host'], address, port)}/world")
@@ -51,6 +53,8 @@ class Command(commands.Command):
             self.say(
                 f"Model        {model.name if model else 'none: citizens read and vote, but nobody writes'}"
             )
+            if budget:
+                self.say(f"Budget       {budget}")
             self.say(f"Data folder  {settings.WUNDERLAND_HOME}")
             if ipaddress.ip_address(address).is_unspecified and not settings.WUNDERLAND_URL:
                 self.say(

@@ -1,0 +1,73 @@
+"""Asking a model by name, and a seed's models in turn."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from accounts.models import User
+from citizens.models import Citizen, ModelCall, Seed
+from runtime.llm import current
+from runtime.llm.base import Completion, LanguageModel, Message, ModelError, Refused, Request
+from runtime.models import Network
+
+from . import ledger
+from .budgets import OverBudget
+from .outlook import Outlook
+
+REFUSALS_BEFORE_TEST = 3
+
+Prompt = Callable[[LanguageModel], Sequence[Request]]
+
+
+class Answer(NamedTuple):
+    model: str
+    requests: Sequence[Request]
+    completions: list[Completion]
+
+
+def write_for(seed: Seed, prompt: Prompt, purpose: str, *, citizen: Citizen | None = None) -> Answer:
+    """From its primary model, or else the first fallback that answers. Raises the last one's ModelError."""
+    outlook = Outlook(Network.current())
+    fault = ModelError("No model can be called now.")
+    if reason := outlook.shortfall(outlook.hierarchy(seed).primary, seed.owner_id):
+        fault = OverBudget(reason)
+    for name in outlook.writers(seed):
+        try:
+            return ask(name, prompt, purpose, citizen=citizen, owner=seed.owner)
+        except ModelError as error:
+            fault = error
+    raise fault
+
+
+def ask(name: str, prompt: Prompt, purpose: str, *, citizen: Citizen | None, owner: User | None) -> Answer:
+    with current.watched(name) as model:
+        requests = prompt(model)
+        try:
+            return Answer(name, requests, ledger.call(model, requests, purpose, citizen=citizen, owner=owner))
+        except Refused:
+            # One text that a provider dislikes may be refused many times, and must not stop the others.
+            if _keeps_refusing(model):
+                try_out(model)
+            raise
+
+
+def try_out(model: LanguageModel) -> Completion:
+    """Ask a loaded model something harmless. If it refuses even this, the fault is the model's."""
+    request = Request((Message("user", "Say hello in one short sentence."),), 16 if model.small else 2048)
+    try:
+        return ledger.call(model, [request], ModelCall.Purpose.TEST)[0]
+    except Refused as refusal:
+        raise ModelError(str(refusal)) from None
+
+
+def for_owner(error: ModelError) -> str:
+    """A fault's own words may name a server, so they are for staff."""
+    if isinstance(error, OverBudget):
+        return str(error)
+    return (
+        "The model refused this request." if isinstance(error, Refused) else "The model could not be reached."
+    )
+
+
+def _keeps_refusing(model: LanguageModel) -> bool:
+    last = ModelCall.objects.filter(model=model.name).order_by("-id")[:REFUSALS_BEFORE_TEST]
+    return [call.outcome for call in last] == [ModelCall.Outcome.REFUSED] * REFUSALS_BEFORE_TEST

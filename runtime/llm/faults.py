@@ -1,0 +1,95 @@
+"""What a model server's error means, in a sentence that never holds the key."""
+
+import json
+import re
+from typing import TYPE_CHECKING, Any
+
+from runtime.http import Reply
+from runtime.llm.base import ModelError, Refused
+
+if TYPE_CHECKING:
+    from runtime.llm.served import ServedModel
+
+LONGEST_DETAIL = 200
+QUOTA_MARKS = (
+    "insufficient_quota",
+    "credit_balance",
+    "credit balance",
+    "credits are depleted",
+    "spend_limit",
+    "usage_limit",
+    "api usage limits",
+)
+MAY_HAVE_RUN = (200, 504, 524)
+"""A failure after generation began, and a gateway that gave up waiting for it."""
+
+
+def body_of(reply: Reply) -> dict[str, Any]:
+    """The reply's JSON object, which Gemini may wrap in a list. Empty if there is none."""
+    try:
+        parsed = json.loads(reply.body)
+    except (ValueError, RecursionError):
+        return {}
+    match parsed:
+        case dict(body) | [dict(body), *_]:
+            return body
+    return {}
+
+
+def fault_in(reply: Reply, server: "ServedModel") -> ModelError | None:
+    body = body_of(reply)
+    if reply.status < 400 and not body.get("error"):
+        return None
+    error = body.get("error") or body
+    fault = _explain(reply, error if isinstance(error, dict) else {"message": error}, server)
+    fault.billed = reply.status in MAY_HAVE_RUN
+    return fault
+
+
+def _explain(reply: Reply, error: dict[str, Any], server: "ServedModel") -> ModelError:
+    code, message = error.get("code"), str(error.get("message") or "")
+    # A failure after generation has begun arrives as 200, with the real status in the body.
+    status = reply.status if reply.status >= 400 else code if isinstance(code, int) else 500
+    said = f"{error.get('type')} {code} {message}".lower()
+
+    if status == 402 or any(mark in said for mark in QUOTA_MARKS):
+        return ModelError("The model server says that the account is out of credit or over its quota.")
+    if status == 429:
+        wait = reply.retry_after or _retry_delay(error)
+        return ModelError(
+            "The model server is limiting how often it may be called.", retry=True, retry_after=wait
+        )
+    if "anthropic-workspace-id" in said:
+        return ModelError("The API key belongs to no workspace; set ANTHROPIC_WORKSPACE_ID.")
+    # Servers quote part of a rejected key, so their words are not passed on here.
+    if status == 401 or (status < 500 and "api key" in said.replace("_", " ")):
+        fault = "rejected the API key in" if server.key else "needs an API key; set"
+        return ModelError(f"The model server {fault} {server.key_variable}.")
+    if "model_not_found" in said or "not a valid model" in said or (status == 404 and "model" in said):
+        remedy = f"; run `ollama pull {server.model}`" if server.provider == "ollama" else ""
+        return ModelError(f"The model server has no model named {server.model}{remedy}.")
+    if status in (404, 405):
+        hint = (
+            "usually ends in /v1"
+            if server.provider in ("compatible", "openai", "openrouter")
+            else "has no /v1"
+        )
+        return ModelError(f"No model is served under {server.url_variable}, which {hint}.")
+    cause = f"({status}){_detail(message, server.key)}"
+    if status == 408 or status >= 500:
+        return ModelError(f"The model server failed {cause}.", retry=True, retry_after=reply.retry_after)
+    return Refused(f"The model server refused the request {cause}.")
+
+
+def _retry_delay(error: dict[str, Any]) -> int | None:
+    """Gemini says in the body how long to wait."""
+    found = re.search(r"'retryDelay': '(\d{1,6})", str(error.get("details")))
+    return int(found[1]) + 1 if found else None
+
+
+def _detail(message: str, key: str) -> str:
+    """The server's own first sentence, without the key."""
+    printable = "".join(char for char in message if char.isprintable() or char.isspace())
+    hidden = printable.replace(key, "[key]") if key else printable
+    sentence = " ".join(hidden.split()).split(". ")[0][:LONGEST_DETAIL].rstrip(".")
+    return f": {sentence}" if sentence else ""

@@ -1,0 +1,127 @@
+"""Asking each provider through its SDK.
+
+An SDK is imported when first used, for its memory. It sends through `ServedModel.post`, which gives it the
+limits of `runtime.http` and reads its errors. None retries: every attempt must be in the ledger. No request
+sets a temperature, which reasoning models refuse.
+"""
+
+import json
+import os
+from dataclasses import asdict
+from typing import Any
+
+from runtime.llm.base import Completion, Request
+from runtime.llm.compatible import completion_in
+from runtime.llm.served import ServedModel, counted
+
+OLLAMA_CONTEXT = 8192
+"""Ollama's default can be 4,096 tokens, which a long prompt and its answer would overflow."""
+_OF_THE_CONNECTION = {"host", "connection", "content-length", "accept-encoding"}
+
+
+def ask_openai(server: ServedModel, request: Request) -> Completion:
+    """Also for OpenRouter, which speaks the same protocol."""
+    from openai import OpenAI, omit
+
+    own = server.provider == "openai"
+    # The SDK adds these from the environment, and they are no business of another company's.
+    headers: Any = {} if own else {"OpenAI-Organization": omit, "OpenAI-Project": omit}
+    client = OpenAI(api_key=server.key, base_url=server.url, max_retries=0, http_client=_client(server))
+    answer = client.chat.completions.create(
+        model=server.model,
+        messages=_messages(request),
+        max_completion_tokens=request.max_tokens if own else omit,
+        max_tokens=omit if own else request.max_tokens,
+        extra_headers=headers,
+    )
+    return completion_in(answer.to_dict(warnings=False), server, request)
+
+
+def ask_anthropic(server: ServedModel, request: Request) -> Completion:
+    from anthropic import Anthropic, omit
+
+    workspace = os.environ.get("ANTHROPIC_WORKSPACE_ID")
+    client = Anthropic(api_key=server.key, base_url=server.url, max_retries=0, http_client=_client(server))
+    answer = client.messages.create(
+        model=server.model,
+        system=_system(request) or omit,
+        messages=[message for message in _messages(request) if message["role"] != "system"],
+        max_tokens=request.max_tokens,
+        extra_headers={"anthropic-workspace-id": workspace} if workspace else None,
+    )
+    text = "".join(block.text for block in answer.content if block.type == "text")
+    return counted(
+        request,
+        "" if answer.stop_reason == "refusal" else text,
+        answer.stop_reason not in ("end_turn", "stop_sequence"),
+        getattr(answer.usage, "input_tokens", None),
+        getattr(answer.usage, "output_tokens", None),
+    )
+
+
+def ask_gemini(server: ServedModel, request: Request) -> Completion:
+    from google.genai import Client, types
+
+    options = types.HttpOptions(base_url=server.url, httpx_client=_client(server))
+    turns: Any = [
+        {"role": "model" if each.role == "assistant" else "user", "parts": [{"text": each.content}]}
+        for each in request.messages
+        if each.role != "system"
+    ]
+    config = types.GenerateContentConfig(
+        system_instruction=_system(request) or None,
+        max_output_tokens=request.max_tokens,
+        automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
+    )
+    with Client(vertexai=False, api_key=server.key, http_options=options) as client:
+        answer = client.models.generate_content(model=server.model, contents=turns, config=config)
+    if not answer.candidates and not answer.prompt_feedback:  # a blocked prompt has feedback alone
+        raise server.strange_reply()
+    finished = bool(answer.candidates and answer.candidates[0].finish_reason == types.FinishReason.STOP)
+    usage = answer.usage_metadata or types.GenerateContentResponseUsageMetadata()
+    written = (usage.candidates_token_count or 0) + (usage.thoughts_token_count or 0)
+    return counted(request, answer.text or "", not finished, usage.prompt_token_count, written)
+
+
+def ask_ollama(server: ServedModel, request: Request) -> Completion:
+    import httpx
+    from ollama import Client
+
+    answer = Client(server.url, transport=_transport(httpx, server), trust_env=False).chat(
+        server.model,
+        _messages(request),
+        think=False,
+        options={"num_predict": request.max_tokens, "num_ctx": OLLAMA_CONTEXT},
+    )
+    cut_off = answer.done_reason == "length"
+    return counted(
+        request, answer.message.content or "", cut_off, answer.prompt_eval_count, answer.eval_count
+    )
+
+
+def _messages(request: Request) -> list[Any]:
+    return [asdict(message) for message in request.messages]
+
+
+def _system(request: Request) -> str:
+    return "\n\n".join(each.content for each in request.messages if each.role == "system")
+
+
+def _client(server: ServedModel) -> Any:
+    import httpx2
+
+    return httpx2.Client(transport=_transport(httpx2, server), trust_env=False)
+
+
+def _transport(library: Any, server: ServedModel) -> Any:
+    """`library` is httpx or httpx2, whichever the SDK is built on."""
+
+    class Transport(library.BaseTransport):
+        def handle_request(self, request: Any) -> Any:
+            headers = {
+                name: value for name, value in request.headers.items() if name not in _OF_THE_CONNECTION
+            }
+            reply = server.post(str(request.url), headers, json.loads(request.read()))
+            return library.Response(200, headers={"content-type": "application/json"}, content=reply.body)
+
+    return Transport()

@@ -1,0 +1,83 @@
+"""A model on a server, whichever protocol it speaks."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from runtime.http import FetchError, NotSent, Reply, fetch
+from runtime.llm.base import Completion, ModelError, Progress, Request
+from runtime.llm.faults import fault_in
+
+TIMEOUT_SECONDS = 120.0
+BYTES_PER_TOKEN = 3
+"""For estimates. English runs nearer four, so a budget errs towards spending less."""
+MOST_TOKENS = 10**8
+"""A count above this is not believed."""
+
+
+@dataclass(frozen=True)
+class ServedModel:
+    provider: str
+    model: str
+    ask: Callable[["ServedModel", Request], Completion]
+    url: str
+    url_variable: str
+    key: str = field(default="", repr=False)
+    key_variable: str = ""
+    free: bool = False
+    small: bool = False
+
+    @property
+    def name(self) -> str:
+        return f"{self.provider}:{self.model}"
+
+    def prepare(self, progress: Progress) -> None:
+        """The server holds the model, so there is nothing to do."""
+
+    def complete(self, requests: Sequence[Request]) -> list[Completion]:
+        try:
+            return [self.ask(self, request) for request in requests]
+        except ModelError:
+            raise
+        except ImportError as error:
+            raise ModelError(f"The package {error.name} is missing; install Wunderland again.") from None
+        except (
+            Exception
+        ) as error:  # an SDK wraps what `post` raises, and has no one class for a strange reply
+            raise (
+                error.__cause__ if isinstance(error.__cause__, ModelError) else self.strange_reply()
+            ) from None
+
+    def post(self, url: str, headers: Mapping[str, str], body: object) -> Reply:
+        """A reply that reports no error. Every provider's requests pass through here."""
+        try:
+            reply = fetch(url, method="POST", headers=headers, json=body, timeout=TIMEOUT_SECONDS)
+        except FetchError as error:
+            raise ModelError(str(error), retry=True, billed=not isinstance(error, NotSent)) from None
+        if fault := fault_in(reply, self):
+            raise fault
+        return reply
+
+    def strange_reply(self) -> ModelError:
+        return ModelError(
+            f"The model server's reply is not a chat completion; check {self.url_variable}.", billed=True
+        )
+
+
+def counted(
+    request: Request, text: str, cut_off: bool, read: object, written: object, *, thinking: str = ""
+) -> Completion:
+    """A completion with the server's counts of tokens, or with estimates if it gave none that make sense."""
+    # JSON can spell half of a surrogate pair, which no database stores.
+    text = text.encode(errors="ignore").decode().strip()
+    if type(read) is int and type(written) is int and 0 < read < MOST_TOKENS and 0 <= written < MOST_TOKENS:
+        return Completion(text, cut_off, read, written)
+    # Reasoning can use up the cap and leave no text to count.
+    spent = request.max_tokens if cut_off else min(request.max_tokens, _estimate(thinking + text))
+    return Completion(
+        text, cut_off, sum(_estimate(m.content) for m in request.messages), spent, estimated=True
+    )
+
+
+def _estimate(text: str) -> int:
+    return math.ceil(len(text.encode(errors="replace")) / BYTES_PER_TOKEN)
