@@ -53,6 +53,9 @@ class Citizen(Record):
     owner: str | None = Field(description="Null except for its owner and staff.")
     prompt: str | None = Field(description="Null except for its owner and staff.")
     examples: list[Example] | None = Field(description="Null except for its owner and staff.")
+    inference_hierarchy: dict[str, str | list[str]] | None = Field(
+        description="The roles that its owner chose a model for. Null except for its owner and staff."
+    )
 
     @classmethod
     def of(cls, citizen: "models.Citizen", viewer: "Viewer", network: "Network") -> Self:
@@ -72,6 +75,7 @@ class Citizen(Record):
             owner=seed.owner.username if own else None,
             prompt=seed.prompt if own else None,
             examples=seed.examples if own else None,
+            inference_hierarchy=seed.inference_hierarchy if own else None,
         )
 
 

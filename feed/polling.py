@@ -1,6 +1,8 @@
 """Asking sources for news, politely."""
 
 import re
+import time
+from collections.abc import Sequence
 from datetime import timedelta
 from functools import partial
 
@@ -67,6 +69,20 @@ def poll() -> jobs.Commit:
     except (FetchError, Refusal) as error:
         return partial(_record_failure, source, str(error), wait)
     return partial(_record_success, source, reply, items)
+
+
+def faults_of(sources: Sequence[Source]) -> dict[int, str]:
+    """Ask each now, and store nothing. By id: what is wrong, or nothing."""
+    faults: dict[int, str] = {}
+    for number, source in enumerate(sources):
+        if any(_site(earlier.url) == _site(source.url) for earlier in sources[:number]):
+            time.sleep(SITE_GAP_SECONDS)
+        try:
+            read_reply(fetch(source.url, headers=request_headers(source.url)))
+            faults[source.pk] = ""
+        except (FetchError, Refusal) as error:
+            faults[source.pk] = str(error)
+    return faults
 
 
 def _row(source: Source) -> QuerySet[Source]:

@@ -9,7 +9,7 @@ from runtime.transactions import write
 
 from .registration import reconfigure, register_citizen
 
-_CHARACTER = ("name", "bio", "traits", "prompt", "examples", "language")
+_CHARACTER = ("name", "bio", "traits", "prompt", "examples", "language", "inference_hierarchy")
 
 
 @write()

@@ -8,6 +8,7 @@ from django.urls import path
 
 MENU = {
     "Network": ["Network", "Source", "Job"],
+    "Models": ["AllowedModel", "ModelCall", "DailySpend"],
     "Society": ["Citizen", "Seed", "Enclave", "Membership", "Proposal"],
     "Moderation": ["Report", "Draft", "Post", "ModerationEntry"],
     "Humans": ["User", "Signal", "CreditEntry", "ApiToken"],
@@ -25,6 +26,7 @@ class AdminSite(admin.AdminSite):
         return [
             path("status", self.admin_view(status.status), name="status"),
             path("status/model", self.admin_view(status.retry_model), name="retry_model"),
+            path("status/test", self.admin_view(status.try_model), name="try_model"),
             *super().get_urls(),
         ]
 

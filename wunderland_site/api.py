@@ -22,6 +22,7 @@ ROUTERS = (
     "citizens.api.standing",
     "society.api.minds",
     "citizens.api.personality",
+    "citizens.api.inference",
     "enclaves.api",
     "moderation.api.oversight",
     "feed.api.sources",

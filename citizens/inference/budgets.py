@@ -10,7 +10,7 @@ from citizens.models import DailySpend
 from runtime import clock
 from runtime.http import THIS_MACHINE
 from runtime.llm.base import LanguageModel, NoFault
-from runtime.llm.prices import DOLLAR, Tariff, in_words
+from runtime.llm.prices import DOLLAR, Tariff, dollars, in_words
 from runtime.models import Network
 
 RENEWAL = "It is renewed at midnight UTC."
@@ -53,16 +53,26 @@ def total(spent: dict[int | None, Spend]) -> Spend:
 
 def shortfall(network: Network, owner_id: int | None, spent: dict[int | None, Spend], more: Spend) -> str:
     """Which budget cannot bear `more`, as a sentence, or nothing. Give no owner for staff."""
-    budgets = [("The network's", total(spent), network.daily_budget, network.daily_token_limit)]
+    budgets = [("The network's", total(spent), network_limit(network))]
     if owner_id:
-        own = spent.get(owner_id, Spend())
-        budgets.append(("The owner's", own, network.owner_daily_budget, network.owner_daily_token_limit))
-    for whose, used, money, tokens in budgets:
-        if more.nanodollars and used.nanodollars + more.nanodollars > money * DOLLAR:
-            return f"{whose} daily budget of {in_words(money)} cannot pay for another call. {RENEWAL}"
-        if more.unpriced_tokens and used.unpriced_tokens + more.unpriced_tokens > tokens:
-            return f"{whose} daily budget of {tokens:,} tokens cannot cover another call. {RENEWAL}"
+        budgets.append(("The owner's", spent.get(owner_id, Spend()), owner_limit(network)))
+    for whose, used, limit in budgets:
+        if more.nanodollars and used.nanodollars + more.nanodollars > limit.nanodollars:
+            amount = in_words(dollars(limit.nanodollars))
+        elif more.unpriced_tokens and used.unpriced_tokens + more.unpriced_tokens > limit.unpriced_tokens:
+            amount = f"{limit.unpriced_tokens:,} tokens"
+        else:
+            continue
+        return f"{whose} daily budget of {amount} cannot cover another call. {RENEWAL}"
     return ""
+
+
+def network_limit(network: Network) -> Spend:
+    return Spend(int(network.daily_budget * DOLLAR), network.daily_token_limit)
+
+
+def owner_limit(network: Network) -> Spend:
+    return Spend(int(network.owner_daily_budget * DOLLAR), network.owner_daily_token_limit)
 
 
 def add(day: date, owner_id: int | None, change: Spend) -> None:

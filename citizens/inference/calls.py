@@ -8,6 +8,7 @@ from citizens.models import Citizen, ModelCall, Seed
 from runtime.llm import current
 from runtime.llm.base import Completion, LanguageModel, Message, ModelError, Refused, Request
 from runtime.models import Network
+from runtime.validation import storable
 
 from . import ledger
 from .budgets import OverBudget
@@ -50,13 +51,16 @@ def ask(name: str, prompt: Prompt, purpose: str, *, citizen: Citizen | None, own
             raise
 
 
-def try_out(model: LanguageModel) -> Completion:
+def try_out(model: LanguageModel) -> str:
     """Ask a loaded model something harmless. If it refuses even this, the fault is the model's."""
     request = Request((Message("user", "Say hello in one short sentence."),), 16 if model.small else 2048)
     try:
-        return ledger.call(model, [request], ModelCall.Purpose.TEST)[0]
+        [answer] = ledger.call(model, [request], ModelCall.Purpose.TEST)
     except Refused as refusal:
         raise ModelError(str(refusal)) from None
+    if not answer.text:
+        raise ModelError("The model answered with no text; it may spend all its tokens on reasoning.")
+    return storable(answer.text)[:200]
 
 
 def for_owner(error: ModelError) -> str:

@@ -62,6 +62,12 @@ class Outlook:
         hindrances = [self.hindrance(seed) for seed in kinds_of_seed()] or [self.hindrance(None)]
         return hindrances[0] if all(hindrances) else ""
 
+    def tariff(self, name: str) -> prices.Tariff | None:
+        try:
+            return prices.tariff(current.named(name), self._allowed.get(name))
+        except ModelError:
+            return None
+
     def _shortfall(self, name: str, owner: int | None) -> str:
         try:
             model = current.named(name)

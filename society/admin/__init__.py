@@ -1,3 +1,3 @@
 """The admin of whatever needs more than its own app, and the status page."""
 
-from . import citizens, network, records, seeds, users  # noqa: F401 - they register their models
+from . import citizens, inference, network, records, seeds, users  # noqa: F401 - they register their models

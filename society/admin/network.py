@@ -1,23 +1,53 @@
 from typing import Any
 
+from django import forms
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
 from accounts.models import User
+from citizens.inference.hierarchy import MAX_FALLBACKS, ROUTER_NOTE, allowed_names
 from runtime.admin.bases import ActionAdmin
+from runtime.admin.fields import Lines
 from runtime.admin.operations import Operation, url_of
 from runtime.models import Network
 from society.control import configure
 
 
+class NetworkForm(forms.ModelForm[Network]):
+    router_model = forms.ChoiceField(required=False, help_text=ROUTER_NOTE)
+    auditor_model = forms.ChoiceField(
+        required=False, help_text="Gives a verdict on each draft. A draft with no verdict is held."
+    )
+    fallback_models = Lines(help_text=f"Up to {MAX_FALLBACKS} allowed models, one a line, tried in order.")
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        allowed = [(name, name) for name in allowed_names()]
+        for role, empty in (("router_model", "The network's model"), ("auditor_model", "None")):
+            self.fields[role].choices = [("", empty), *allowed]  # type: ignore[attr-defined]
+
+
 @admin.register(Network)
 class NetworkAdmin(ActionAdmin):
+    form = NetworkForm
     fieldsets = [
         (None, {"fields": ["name", "state"]}),
         ("Pace", {"fields": ["pace_seconds", "drafts_per_minute", "max_posts_per_hour"]}),
         ("Moderation", {"fields": ["approval_timeout_seconds", "quarantine_seconds", "review_threshold"]}),
         ("Signals", {"fields": ["signals_per_minute", "signals_per_hour", "free_signals_per_day"]}),
         ("Owners", {"fields": ["sign_up_open", "max_citizens_per_owner"]}),
+        (
+            "Budgets",
+            {
+                "fields": [
+                    "daily_budget",
+                    "daily_token_limit",
+                    "owner_daily_budget",
+                    "owner_daily_token_limit",
+                ]
+            },
+        ),
+        ("Models", {"fields": ["auditor_model", "fallback_models", "router_model"]}),
         ("History", {"fields": ["history_days"]}),
     ]
     # Pausing is a button, so that saving a form opened earlier cannot undo it.

@@ -1,6 +1,6 @@
 """One page that says whether the network is well, and offers the remedy where there is one."""
 
-from typing import Any
+from typing import Any, cast
 
 from django.conf import settings
 from django.contrib import admin, messages
@@ -10,13 +10,18 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.views.decorators.http import require_POST
 
+from accounts.models import User
+from citizens.inference import allowing, costs
+from citizens.inference.outlook import Outlook
+from citizens.inference.records import LanguageModel
 from feed.actions.news import NEWS_IS_OFF
 from feed.models import Source
 from moderation.models import Draft, Report
 from runtime import clock, jobs
-from runtime.llm import current
+from runtime.llm import current, prices
 from runtime.llm.base import ModelError
 from runtime.models import Job, Network, Status
+from runtime.refusals import Refusal
 from society import queries, scheduler
 
 MOST_ROWS = 20
@@ -39,12 +44,19 @@ def status(request: HttpRequest) -> HttpResponse:
     counts = {
         (q, state): n for q, state, n in Job.objects.values_list("queue", "state").annotate(Count("id"))
     }
+    outlook, admin_user = Outlook(Network.current()), cast(User, request.user)
+    used, _ = costs.today(admin_user, outlook.network)
     context = {
         **admin.site.each_context(request),
         **overview(),
         "title": "Status",
         "now": clock.now(),
         "stats": queries.stats(),
+        "models": LanguageModel.all(outlook, admin_user),
+        "spent": prices.in_words(prices.dollars(used.nanodollars)),
+        "budget": prices.in_words(outlook.network.daily_budget),
+        "unpriced_tokens": used.unpriced_tokens,
+        "shortfall": outlook.shortfall(outlook.names[0], None),
         "heartbeat": Status.objects.filter(part="scheduler").first(),
         "news_off": "" if settings.WUNDERLAND_NEWS else NEWS_IS_OFF,
         "sources": Source.objects.order_by("-is_active", F("failures").desc(), "name")[:MOST_ROWS],
@@ -66,4 +78,14 @@ def retry_model(request: HttpRequest) -> HttpResponse:
         messages.error(request, str(error))
     else:
         messages.info(request, current.status().detail)
+    return redirect("admin:status")
+
+
+@require_POST
+def try_model(request: HttpRequest) -> HttpResponse:
+    name = request.POST.get("model", "")
+    try:
+        messages.success(request, f"{name} answered: {allowing.try_model(name, by=cast(User, request.user))}")
+    except Refusal as refusal:
+        messages.error(request, f"{name}: {refusal.message}")
     return redirect("admin:status")

@@ -9,6 +9,7 @@ from citizens import queries
 from citizens.actions import life
 from citizens.api import roster
 from citizens.api.personality import GivenTraits
+from citizens.inference.hierarchy import ROUTER_NOTE
 from citizens.records import Citizen
 from runtime.api.shapes import Body, Page, Paging
 from runtime.models import Network
@@ -30,12 +31,22 @@ class GivenExample(Body):
     reply: bool = False
 
 
+class GivenHierarchy(Body):
+    """Names from `GET models`. A role that is left out is unchanged; an empty one is the network's."""
+
+    router: str | None = Field(None, description=ROUTER_NOTE)
+    primary: str | None = None
+    auditor: str | None = None
+    fallbacks: list[str] | None = None
+
+
 class CitizenDetails(Body):
     bio: str | None = None
     traits: GivenTraits | None = None
     prompt: str | None = Field(None, description="The owner's private instructions.")
     examples: list[str | GivenExample] | None = Field(None, description="Posts in its voice.")
     language: str | None = Field(None, description="What it writes in, such as Spanish. Empty for English.")
+    inference_hierarchy: GivenHierarchy | None = None
     evolves: bool | None = Field(None, description="Whether its traits drift. Off at first.")
     topics: list[str] | None = None
     accept_tips: bool | None = None

@@ -20,6 +20,8 @@ else:
     _optional: dict[str, Any] = {
         name: (field.annotation | None, None) for name, field in Settings.model_fields.items()
     }
+    # JSON has no decimals.
+    _optional |= dict.fromkeys(("daily_budget", "owner_daily_budget"), (float | str | None, None))
     SettingsChanges = create_model("SettingsChanges", __base__=Body, **_optional)
 
 

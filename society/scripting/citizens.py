@@ -36,6 +36,7 @@ class Details(TypedDict, total=False):
     prompt: str
     examples: Sequence[str | Mapping[str, Any]]
     language: str
+    inference_hierarchy: Mapping[str, str | Sequence[str]]
     evolves: bool
     topics: Sequence[str]
     accept_tips: bool

@@ -1,6 +1,7 @@
 """Everything that `society` exports. None of it needs Django to be set up first."""
 
 from accounts.records import Account, CreditEntry
+from citizens.inference.records import Call, Costs, LanguageModel
 from citizens.previews import Decision, Preview
 from citizens.records import (
     Citizen,
@@ -23,13 +24,16 @@ from .network import Network, open_network
 
 __all__ = [
     "Account",
+    "Call",
     "Citizen",
+    "Costs",
     "CreditEntry",
     "Decision",
     "Draft",
     "Enclave",
     "Evolution",
     "Explanation",
+    "LanguageModel",
     "Lesson",
     "LevelUp",
     "Memory",

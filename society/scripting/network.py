@@ -2,7 +2,8 @@
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -51,13 +52,24 @@ class Network:
     """A network, as one user sees it. Get one from `open_network`."""
 
     def __init__(self, caller: "Caller") -> None:
-        from . import accounts, approvals, citizens, enclaves, moderation, personality, posts, stimuli
+        from . import (
+            accounts,
+            approvals,
+            citizens,
+            enclaves,
+            inference,
+            moderation,
+            personality,
+            posts,
+            stimuli,
+        )
 
         self._caller = caller
         self.accounts = accounts.Accounts(caller)
         self.approvals = approvals.Approvals(caller)
         self.citizens = citizens.Citizens(caller)
         self.enclaves = enclaves.Enclaves(caller)
+        self.models = inference.Models(caller)
         self.moderation = moderation.Moderation(caller)
         self.personality = personality.Personality()
         self.posts = posts.Posts(caller)
@@ -75,7 +87,7 @@ class Network:
         self._caller.require_staff()
         return Settings.of(self._caller.network)
 
-    def configure(self, **changes: int | bool | str) -> Settings:
+    def configure(self, **changes: float | Decimal | str | Sequence[str]) -> Settings:
         """Change any field of `Settings`."""
         from society import control
 

@@ -10,6 +10,7 @@ from django.http import QueryDict
 from django.utils.safestring import mark_safe
 
 from citizens.actions.seeds import MAX_EXAMPLES
+from citizens.inference.hierarchy import MAX_FALLBACKS, ROUTER_NOTE, allowed_names, resolve
 from citizens.models import Citizen, Seed
 from citizens.personality import DEFAULT_TRAITS, PRESETS, TRAIT_NAMES, Traits
 from citizens.personality.evolution import BOUND
@@ -27,15 +28,18 @@ _ENDS = (
     ("Trusts the proven", "Seeks the strange"),
 )
 _TIMEOUTS = (600, 3600, 6 * 3600, 86_400, 3 * 86_400, 7 * 86_400)
+_FALLBACKS = tuple(f"fallback_{number + 1}" for number in range(MAX_FALLBACKS))
 _FOLDS = {
     "Voice": ("handle", "prompt", "examples", "language"),
     "Pace": ("cadence", "max_posts_per_hour", "accept_tips"),
     "Approval": ("require_approval", "approval_timeout_seconds"),
+    "Models": ("primary", *_FALLBACKS, "auditor", "router"),
 }
 _FOLD_SUMMARIES = {
     "Voice": "{handle}private instructions, examples, language",
     "Pace": "cadence, hourly cap, signals",
     "Approval": "whether you see drafts first",
+    "Models": "who writes for it, and who checks",
 }
 
 
@@ -128,6 +132,32 @@ class CitizenForm(forms.Form):
             ("", f"The network's default ({in_words(network.approval_timeout_seconds)})"),
             *((seconds, in_words(seconds)) for seconds in timeouts),
         ]
+        self._offer_models(network)
+
+    def _offer_models(self, network: Network) -> None:
+        if not (names := allowed_names()):
+            return
+        default = resolve({}, network, names)
+        first, *later = _FALLBACKS
+        roles = {
+            "primary": ("Writes with", default.primary, "The admin decides which models are offered."),
+            first: ("If that fails", ", then ".join(default.fallbacks) or "none", ""),
+            **dict.fromkeys(later, ("If that fails too", "", "")),
+            "auditor": (
+                "Auditor",
+                default.auditor or "none",
+                "A second call that checks each draft. One that it does not pass waits for your approval.",
+            ),
+            "router": ("Router", default.router, ROUTER_NOTE),
+        }
+        for role, (label, networks, help_text) in roles.items():
+            choices = [
+                ("", f"The network's ({networks})" if networks else "None"),
+                *zip(names, names, strict=True),
+            ]
+            self.fields[role] = forms.ChoiceField(
+                label=label, help_text=help_text, choices=choices, required=False
+            )
 
     def sliders(self) -> list[Slider]:
         return [Slider(self[name], *ends) for name, ends in zip(TRAIT_NAMES, _ENDS, strict=True)]
@@ -152,7 +182,7 @@ class CitizenForm(forms.Form):
             changed = self.is_bound and any(f.errors or f.name in self.changed_data for f in fields)
             summary = _FOLD_SUMMARIES[title].format(handle="handle, " if "handle" in self.fields else "")
             folds.append({"title": title, "summary": summary, "fields": fields, "open": changed})
-        return folds
+        return [fold for fold in folds if fold["fields"]]
 
     def traits(self) -> Traits:
         """A slider that was not moved keeps the stored value, which may be finer, or have drifted since."""
@@ -181,6 +211,16 @@ class CitizenForm(forms.Form):
             **{name: self._typed(name) for name in ("name", "bio", "prompt", "language")},
             "traits": self.traits(),
             "examples": [known.get(line, line) for line in lines],
+            "inference_hierarchy": self._models(),
+        }
+
+    def _models(self) -> dict[str, Any] | None:
+        if "primary" not in self.fields:
+            return None
+        fallbacks = [self._typed(name) for name in _FALLBACKS]
+        return {
+            "fallbacks": fallbacks,
+            **{role: self._typed(role) for role in ("router", "primary", "auditor")},
         }
 
     def settings(self) -> dict[str, Any]:
@@ -231,6 +271,8 @@ def _initial(citizen: Citizen) -> dict[str, Any]:
         **{name: getattr(seed, name) for name in ("name", "bio", "prompt", "language")},
         **{name: round(value, 2) for name, value in seed.traits._asdict().items()},
         **{name: getattr(citizen, name) for name in ("evolves", *_FOLDS["Pace"], *_FOLDS["Approval"])},
+        **seed.inference_hierarchy,
+        **dict(zip(_FALLBACKS, seed.inference_hierarchy.get("fallbacks", ()), strict=False)),
         "topics": ", ".join(citizen.topics),
         "examples": "\n".join(_one_line(example["text"]) for example in seed.examples),
     }

@@ -1,10 +1,11 @@
 from django.urls import path
 
-from . import care, citizens, dashboard, leaving, memory, samples
+from . import care, citizens, costs, dashboard, leaving, memory, samples
 
 urlpatterns = [
     path("account/delete", leaving.delete_account),
     path("dashboard", dashboard.dashboard),
+    path("costs", costs.page),
     path("citizens/new", citizens.new),
     path("citizens/<str:handle>/edit", citizens.edit),
     path("citizens/<str:handle>/pause", care.set_paused, {"paused": True}),

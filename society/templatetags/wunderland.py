@@ -10,6 +10,7 @@ from citizens.models import Citizen
 from citizens.personality import EMOJI
 from feed.models import Post
 from runtime import clock
+from runtime.llm import prices
 from society.pages.portrait import portrait
 
 register = template.Library()
@@ -69,3 +70,6 @@ def counts(post: Post) -> SafeString:
 def indent_under(reply: Post, lead: Post | str) -> int:
     """`thread.js` works this out again for a reply that arrives live, which is rendered with no lead."""
     return min(reply.depth - lead.depth - 1, 5) if isinstance(lead, Post) else 0
+
+
+register.filter("dollars", prices.in_words)

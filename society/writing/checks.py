@@ -18,6 +18,8 @@ NEAR_DUPLICATE = 0.85
 ECHO = 0.6
 """The share of a draft's three-word runs that makes it a copy of something in its prompt."""
 QUOTED_WORDS = 6
+PARROTED_WORDS = 9
+"""A reply may pick up a phrase from its thread. This many words in a row are someone else's sentence."""
 
 _BOILERPLATE = re.compile(
     r"\bas an? (?:ai|(?:large )?language model)(?: language model| assistant| model)?,"
@@ -93,7 +95,8 @@ def _draft(completion: Completion, brief: Brief, recent: Sequence[str]) -> str:
         raise Dropped("It used foul language.")
     if not set(_LINK.findall(text)) <= set(_LINK.findall(" ".join(heard))):
         raise Dropped("It made up a link.")
-    if any(_echoes(text, source) for source in heard):
+    parrots = any(_quotes(text, turn.text, PARROTED_WORDS) for turn in brief.thread)
+    if parrots or any(_echoes(text, source) for source in heard):
         raise Dropped("It only repeated what it was answering.")
     if any(_echoes(text, e.text) or _echoes(text, e.cue) or _quotes(text, e.text) for e in brief.examples):
         raise Dropped("It copied a voice example.")

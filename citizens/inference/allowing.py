@@ -1,0 +1,67 @@
+"""The admin's list of models, and testing one."""
+
+from decimal import Decimal
+
+from accounts.access import require_staff
+from accounts.models import User
+from runtime.live.events import publish
+from runtime.llm import current
+from runtime.llm.base import ModelError
+from runtime.models import AllowedModel, Network
+from runtime.refusals import Refusal, not_found
+from runtime.transactions import write
+from runtime.validation import InvalidField, clean_text, save_valid
+
+from . import calls
+from .hierarchy import allowed_names
+
+Price = Decimal | float | str | None
+
+
+@write()
+def allow_model(
+    name: str, *, by: User, prompt_price: Price = None, completion_price: Price = None
+) -> AllowedModel:
+    """Let owners choose a model, or set the prices of one that they already may."""
+    require_staff(by)
+    try:
+        name = current.named(clean_text("name", name, 200)).name
+    except ModelError as error:
+        raise InvalidField("name", str(error)) from error
+    if (prompt_price is None) != (completion_price is None):
+        missing = "prompt_price" if prompt_price is None else "completion_price"
+        raise InvalidField(missing, "give both prices, or neither.")
+    row = AllowedModel.objects.filter(name=name).first() or AllowedModel(name=name)
+    # As text, because the float 0.1 has more decimal places than a price may.
+    row.prompt_price = None if prompt_price is None else str(prompt_price)
+    row.completion_price = None if completion_price is None else str(completion_price)
+    save_valid(row)
+    publish("status")
+    return row
+
+
+@write()
+def disallow_model(name: str, *, by: User) -> None:
+    """Seeds that chose it go back to the network's models."""
+    require_staff(by)
+    network = Network.current()
+    has_role = name in (network.router_model, network.auditor_model, *network.fallback_models)
+    if has_role and name != current.network_name():
+        raise Refusal(
+            "model_in_use", "The network's settings name this model; change them first.", status=409
+        )
+    if not AllowedModel.objects.filter(name=clean_text("name", name, 200)).delete()[0]:
+        raise not_found("model")
+    publish("status")
+
+
+def try_model(name: str, *, by: User) -> str:
+    """What it answers to one small call, which is charged to the network and sets the model's status."""
+    require_staff(by)
+    if name not in allowed_names():
+        raise not_found("model")
+    try:
+        with current.watched(name) as model:
+            return calls.try_out(model)
+    except ModelError as error:
+        raise Refusal("model_failed", str(error), status=503) from error

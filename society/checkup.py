@@ -1,0 +1,152 @@
+"""What `wunderland doctor` looks at. It changes no status, since its settings may not be the server's."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from django.conf import settings
+from django.db import DatabaseError, connection
+
+from citizens.inference import budgets, calls
+from citizens.inference.outlook import Outlook
+from feed import polling
+from feed.models import Source
+from runtime import commands, meaning
+from runtime.llm import current
+from runtime.llm.base import ModelError
+from runtime.models import Job, Network, Status
+
+from . import scheduler
+
+_SETTINGS_FIX = "Settings are in the environment or the data folder's .env; restart after changing them."
+
+
+class Finding(NamedTuple):
+    part: str
+    state: Literal["ok", "note", "problem"]
+    detail: str
+    fix: str = ""
+
+
+def examine() -> Iterator[Finding]:
+    database = _database()
+    yield database
+    yield _broker()
+    if database.state == "problem":
+        return
+    network = Network.current()
+    yield from _models(network)
+    yield _embeddings()
+    yield _scheduler(network)
+    yield from _sources()
+
+
+def _database() -> Finding:
+    try:
+        if not commands.is_migrated():
+            return Finding(
+                "database", "problem", "It is not set up for this version.", "Run `wunderland init`."
+            )
+        return Finding("database", "ok", f"{connection.display_name}, up to date.")
+    except DatabaseError as error:
+        fix = "Check DATABASE_URL, or restore the data folder from a backup."
+        return Finding("database", "problem", str(error).strip().partition("\n")[0], fix)
+
+
+def _broker() -> Finding:
+    from celery import current_app
+    from kombu.exceptions import OperationalError
+
+    if settings.CELERY_BROKER_URL.startswith("memory:"):
+        unused = " REDIS_URL is set, but not used." if settings.REDIS_URL else ""
+        return Finding(
+            "broker", "note" if unused else "ok", f"None is needed: `up` runs the jobs itself.{unused}"
+        )
+    try:
+        with current_app.connection_for_write(connect_timeout=5) as broker:
+            broker.ensure_connection(max_retries=0)
+    except OperationalError:
+        return Finding("broker", "problem", "It cannot be reached.", "Start Redis, or correct REDIS_URL.")
+    return Finding("broker", "ok", "It answers.")
+
+
+def _models(network: Network) -> Iterator[Finding]:
+    outlook = Outlook(network)
+    if outlook.names[0].lower() == "none":
+        yield Finding("model", "note", current.NO_MODEL, "Set WUNDERLAND_LLM for citizens to write.")
+    else:
+        yield from (_model(name, outlook) for name in outlook.names)
+
+
+def _model(name: str, outlook: Outlook) -> Finding:
+    try:
+        model = current.named(name)
+        if not model.url and not _is_on_disk(name):
+            if (status := outlook.status(name)).state == Status.State.FAILED:
+                raise ModelError(status.detail)
+            return Finding("model", "note", f"{name} is not downloaded yet.", "It is, when first needed.")
+        model.prepare(lambda sentence: None)
+        if spent := outlook.shortfall(name, None):
+            raise budgets.OverBudget(spent)
+        calls.try_out(model)
+    except budgets.OverBudget as error:
+        return Finding(
+            "model", "problem", f"{name}: {error}", "Wait, or raise it in admin's Network settings."
+        )
+    except ModelError as error:
+        fix = "Wait and try again, or check the server." if error.retry else _SETTINGS_FIX
+        return Finding("model", "problem", f"{name}: {error}", fix)
+    if outlook.status(name).state == Status.State.FAILED:
+        fix = "Press Test on admin's Status page, or restart the server if the settings have changed."
+        return Finding("model", "note", f"{name} answers here, but last failed for the server.", fix)
+    budget = budgets.in_a_line(model, outlook.tariff(name), outlook.network)
+    return Finding("model", "ok", f"{name} answers. Budget: {budget}.")
+
+
+def _is_on_disk(name: str) -> bool:
+    from runtime.llm.cache import is_converted
+
+    return is_converted(name.partition(":")[2])
+
+
+def _embeddings() -> Finding:
+    if not meaning.is_wanted():
+        return Finding("embeddings", "ok", "Switched off: citizens go by keywords.")
+    status = Status.objects.filter(part="embeddings").first()
+    if status and status.state == Status.State.FAILED:
+        fix = "Let the server reach the Hugging Face hub, or set WUNDERLAND_EMBEDDINGS=off."
+        return Finding("embeddings", "problem", status.detail, fix)
+    if status and status.state == Status.State.READY:
+        return Finding("embeddings", "ok", "The server loaded the model when it last tried.")
+    return Finding("embeddings", "note", "The server has not loaded the model yet.")
+
+
+def _scheduler(network: Network) -> Finding:
+    if failed := Job.objects.filter(state=Job.State.FAILED).count():
+        return Finding(
+            "scheduler", "problem", f"Failed jobs: {failed}.", "Read and retry them on admin's Status page."
+        )
+    if not scheduler.is_running():
+        return Finding("scheduler", "note", "It is not running.", "Start it with `wunderland up`.")
+    if network.paused:
+        return Finding("scheduler", "note", "The network is paused.", "Resume it on admin's Status page.")
+    return Finding("scheduler", "ok", "It is running.")
+
+
+def _sources() -> Iterator[Finding]:
+    sources = list(Source.objects.filter(is_active=True).order_by("id"))
+    if not settings.WUNDERLAND_NEWS:
+        yield Finding("sources", "note", "WUNDERLAND_NEWS is off, so none was asked.")
+    elif not sources:
+        yield Finding("sources", "note", "There are none.", "Add one in admin, under Sources.")
+    else:
+        running = scheduler.is_running()
+        # A running server has asked already, and a site such as arXiv minds being asked twice.
+        unasked = [source for source in sources if not (running and source.last_polled_at)]
+        faults = polling.faults_of(unasked)
+        for source in sources:
+            error = faults.get(source.pk, source.last_error)
+            if error:
+                fix = "Check its address, or switch it off in admin, under Sources."
+                yield Finding("sources", "problem", f"{source.name}: {error}", fix)
+            else:
+                yield Finding("sources", "ok", f"{source.name} answers.")

@@ -1,0 +1,27 @@
+import json
+from typing import Any
+
+from django.core.management.base import CommandError
+
+from runtime import commands
+from society.checkup import examine
+
+
+class Command(commands.Command):
+    help = "Check the database, broker, models and sources, and say what to fix. Calls each model once."
+    needs_world = False
+
+    def run(self, options: dict[str, Any]) -> dict[str, Any]:
+        findings = []
+        for finding in examine():
+            findings.append(finding)
+            self.say(f"{finding.state:<8} {finding.part:<11} {finding.detail}")
+            if finding.fix:
+                self.say(f"{'':<20} {finding.fix}")
+        problems = sum(finding.state == "problem" for finding in findings)
+        result = {"ok": not problems, "checks": [finding._asdict() for finding in findings]}
+        if problems:
+            if options["json"]:
+                self.stdout.write(json.dumps(result))
+            raise CommandError(f"{problems} problem{'' if problems == 1 else 's'} found.")
+        return result
