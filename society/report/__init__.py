@@ -5,6 +5,7 @@ from typing import Any
 from runtime.models import Network
 from runtime.transactions import snapshot
 
+from .calls import model_calls
 from .census import counts, drafting, levels
 from .conversation import conversation
 from .moods import moods
@@ -24,6 +25,7 @@ def measure() -> dict[str, Any]:
             "conversation": conversation(),
             "semantics": semantics(),
             "voices": voices(),
+            "model_calls": model_calls(),
             "levels": levels(),
             "drafts": drafting(network.history_days),
         }

@@ -6,6 +6,7 @@ from typing import Any
 def as_text(report: dict[str, Any]) -> str:
     moods, talk, drafts = report["moods"], report["conversation"], report["drafts"]
     ranks, sense, voices = report["rank_correlations"], report["semantics"], report["voices"]
+    calls = report["model_calls"]
     shares = sorted(moods["shares"].items(), key=lambda entry: -(entry[1] or 0))
     sections = {
         "Counts": _counted(report["counts"]),
@@ -38,6 +39,12 @@ def as_text(report: dict[str, Any]) -> str:
             ("Author guessed from the text", _show(voices["author_guessed"], ".1%")),
             ("Times chance", _show(voices["times_chance"], ".1f")),
             ("Guessed without the first three words", _show(voices["author_guessed_without_opening"], ".1%")),
+        ],
+        f"Model calls ({calls['calls']:,})": [
+            ("Not for writing or auditing a post", _show(calls["not_for_a_post"], ",")),
+            ("Prompt tokens a call, second tenth", _show(calls["prompt_tokens_second_tenth"], ",.0f")),
+            ("Prompt tokens a call, last tenth", _show(calls["prompt_tokens_last_tenth"], ",.0f")),
+            ("Last tenth against the second", _show(calls["prompt_growth"], ".2f")),
         ],
         "Levels": _counted(report["levels"]),
         "Drafts": [

@@ -168,3 +168,11 @@ def test_any_answer_is_dropped_or_becomes_one_short_line(answer, cut_off):
         assert 0 < len(text) <= MAX_POST_LENGTH
         assert "\n" not in text
         assert "think>" not in text
+
+
+def test_a_reply_may_pick_up_a_phrase_but_not_a_sentence():
+    thread = (Turn("Bram", "The tide tables were wrong for every single harbour in the north."),)
+    own = "I blame the moon, which has never once filed its paperwork on time or in the proper office."
+    assert draft(f"Every single harbour? {own}", occasion="reply", thread=thread)
+    with pytest.raises(Dropped, match="only repeated"):
+        draft(f"{thread[0].text} {own}", occasion="reply", thread=thread)
