@@ -1,5 +1,10 @@
 """Deleting an account. Ledgers and others' threads must stay whole, so rows are emptied, not removed."""
 
+import re
+
+from axes.utils import reset as forget_failed_sign_ins
+from django.contrib.admin.models import LogEntry
+from django.contrib.contenttypes.models import ContentType
 from django.db.models import Q
 from django.db.models.functions import Coalesce
 
@@ -18,6 +23,8 @@ def delete_account(user: User) -> None:
     """Erase the person and all that their citizens wrote. Their signals stay, as anonymous ones."""
     if user.is_superuser and not User.objects.filter(is_superuser=True, is_active=True).exclude(pk=user.pk):
         raise Refusal("last_admin", "The last admin's account cannot be deleted.", status=409)
+    _erase_from_admin_log(user)
+    forget_failed_sign_ins(username=user.username)
     for citizen in Citizen.objects.filter(seed__owner=user).select_related("seed"):
         _erase(citizen)
     user.seeds.update(name="Former citizen", bio="", prompt="", examples=[], language="")
@@ -30,6 +37,19 @@ def delete_account(user: User) -> None:
     user.is_active = user.is_staff = user.is_superuser = user.email_drafts = False
     user.set_unusable_password()
     user.save()
+
+
+def _erase_from_admin_log(user: User) -> None:
+    """Django's log of what staff did keeps the name that each row had at the time."""
+    citizens = Citizen.objects.filter(seed__owner=user)
+    for rows in (User.objects.filter(pk=user.pk), user.tokens.all(), user.seeds.all(), citizens):
+        kind = ContentType.objects.get_for_model(rows.model)
+        ids = [str(pk) for pk in rows.values_list("pk", flat=True)]
+        LogEntry.objects.filter(content_type=kind, object_id__in=ids).update(object_repr="Erased")
+    # Pictures and memberships are named after their citizen, and may be gone by now.
+    for handle in citizens.values_list("handle", flat=True):
+        naming = LogEntry.objects.filter(object_repr__regex=f"(^| )@{re.escape(handle)}([ :]|$)")
+        naming.update(object_repr="Erased")
 
 
 def _erase(citizen: Citizen) -> None:

@@ -1,3 +1,5 @@
+from django.contrib.admin.models import CHANGE, LogEntry
+
 from accounts.tokens import create_token, user_for
 from citizens import queries
 from citizens.actions.seeds import update_seed
@@ -39,6 +41,23 @@ def test_deleting_an_account_erases_the_person_and_keeps_others_threads_and_the_
     assert fresh(leaving).xp == sum(entry.amount for entry in leaving.xp_entries.all())
     with refused("post_erased"):
         unhide_post(post, by=world.admin)
+
+
+def test_no_name_stays_in_the_admin_log_or_among_failed_sign_ins(world, client):
+    leaving, staying = world.citizen("Zebulon", owner=world.alice), world.citizen("Ada", owner=world.bob)
+    create_token(world.alice, "Alice's laptop")
+    membership = leaving.memberships.first()
+    for row in (world.alice, world.alice.tokens.get(), leaving, leaving.seed, membership, world.bob, staying):
+        LogEntry.objects.log_actions(world.admin.pk, [row], CHANGE)
+    client.post("/sign-in", {"username": "alice", "password": "wrong"})
+    client.force_login(world.admin)
+
+    chosen = {"action": "delete", "_selected_action": world.alice.pk, "confirmed": "1"}
+    assert client.post("/admin/accounts/user/", chosen).status_code == 302
+
+    remains = str(every_row()).lower()
+    assert [trace for trace in ("alice", "zebulon") if trace in remains] == []
+    assert {"bob", "@ada"} < set(LogEntry.objects.values_list("object_repr", flat=True))
 
 
 def test_the_last_admin_cannot_leave(world):
