@@ -1,10 +1,14 @@
+import secrets
+from functools import partial
 from typing import Any
 
 from django import forms
 from django.conf import settings
 from django.contrib.auth import forms as auth
 
-from . import queries
+from runtime.pages import refusals_on
+
+from . import membership, queries
 from .models import User
 
 PASSWORD_RULE = "At least 8 characters. Not a common password, only digits, or close to your username."
@@ -63,8 +67,16 @@ class NewPasswordForm(auth.SetPasswordForm):  # type: ignore[type-arg]
         return user
 
 
+def _check_password(form: forms.BaseForm, user: User, field: str) -> None:
+    with refusals_on(form):
+        if not membership.knows_password(user, form.cleaned_data[field]):
+            raise forms.ValidationError("That is not your password.")
+
+
 class ChangePasswordForm(NewPasswordForm, auth.PasswordChangeForm):
-    pass
+    def clean_old_password(self) -> str:
+        _check_password(self, self.user, "old_password")
+        return ""
 
 
 class EmailForm(forms.Form):
@@ -84,6 +96,9 @@ class EmailForm(forms.Form):
 
 class TokenForm(forms.Form):
     name = forms.CharField(label="What is it for? (optional)", max_length=60, required=False)
+    key = forms.CharField(
+        required=False, max_length=60, initial=partial(secrets.token_urlsafe, 9), widget=forms.HiddenInput
+    )
 
 
 class ConfirmPasswordForm(forms.Form):
@@ -96,5 +111,4 @@ class ConfirmPasswordForm(forms.Form):
         self.user = user
 
     def clean_password(self) -> None:
-        if not self.user.check_password(self.cleaned_data["password"]):
-            raise forms.ValidationError("That is not your password.")
+        _check_password(self, self.user, "password")

@@ -10,6 +10,7 @@ from . import queries, throttle
 from .models import User
 
 SIGN_UPS_PER_HOUR = 20
+WRONG_PASSWORDS_PER_HOUR = 8
 
 
 @write()
@@ -35,3 +36,13 @@ def set_email(user: User, email: str, *, email_drafts: bool) -> None:
     user.save(update_fields=["email", "email_drafts"])
     if email_drafts:
         jobs.enqueue("moderation.remind", owner=user.pk)
+
+
+def knows_password(user: User, password: str) -> bool:
+    """For someone already signed in. A try counts before it is checked, so tries made at once all count."""
+    who = str(user.pk)
+    rule = f"At most {WRONG_PASSWORDS_PER_HOUR} wrong passwords an hour can be tried"
+    throttle.count("wrong_passwords", who, limit=WRONG_PASSWORDS_PER_HOUR, rule=rule)
+    if right := user.check_password(password):
+        throttle.forget("wrong_passwords", who)
+    return right

@@ -1,4 +1,4 @@
-"""Hourly limits on what a visitor can do with no account. django-axes limits signing in."""
+"""Hourly limits on signing up, resets and guessing a password. django-axes limits signing in."""
 
 from datetime import timedelta
 from ipaddress import ip_address
@@ -25,10 +25,19 @@ def client_address(request: HttpRequest) -> str:
         return str(request.META.get("REMOTE_ADDR", ""))
 
 
+def _digest(what: str, who: str) -> str:
+    return salted_hmac(what, who, algorithm="sha256").hexdigest()
+
+
 @write()
 def count(what: str, who: str, *, limit: int, rule: str) -> None:
     """Count one more attempt, or refuse it. Only a keyed hash of `who` is stored."""
-    digest = salted_hmac(what, who, algorithm="sha256").hexdigest()
+    digest = _digest(what, who)
     Attempt.objects.filter(at__lt=clock.now() - HOUR).delete()
     require_room(Attempt.objects.filter(digest=digest), "at", limit, HOUR, f"too_many_{what}", rule)
     Attempt.objects.create(digest=digest)
+
+
+@write()
+def forget(what: str, who: str) -> None:
+    Attempt.objects.filter(digest=_digest(what, who)).delete()

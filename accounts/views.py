@@ -141,6 +141,9 @@ class ChangePassword(auth.PasswordChangeView):
         messages.success(self.request, "Your password is changed, and your other browsers are signed out.")
         return super().form_valid(form)
 
+    def form_invalid(self, form: PasswordChangeForm) -> HttpResponse:
+        return with_refusal(super().form_invalid(form), form)
+
 
 @never_cache
 @login_required
@@ -176,9 +179,18 @@ def create_token(request: HttpRequest) -> HttpResponse:
         return redirect("/account")
     form = forms.TokenForm(request.POST)
     if form.is_valid():
+        # The token is shown in this very response, since a redirect would have to store it somewhere.
+        # Reloading therefore sends the form again.
+        key, spent = form.cleaned_data["key"], request.session.get("token_forms", [])
+        if key and key in spent:
+            messages.info(
+                request, "That token is already made. If you did not copy it, revoke it and make another."
+            )
+            return redirect("/account")
         with refusals_on(form):
-            # Shown in this very response: a redirect would have to store the token somewhere.
-            return account(request, token=tokens.create_token(signed_in(request), form.cleaned_data["name"]))
+            token = tokens.create_token(signed_in(request), form.cleaned_data["name"])
+            request.session["token_forms"] = [key, *spent][: tokens.MAX_TOKENS]
+            return account(request, token=token)
     return with_refusal(account(request, token_form=form), form)
 
 

@@ -4,6 +4,7 @@ import pytest
 from django.test import Client
 
 from accounts import tokens
+from accounts.membership import WRONG_PASSWORDS_PER_HOUR
 from accounts.models import User
 from accounts.recovery import RESETS_PER_ADDRESS, RESETS_PER_MAILBOX
 from tests.world import PASSWORD
@@ -107,3 +108,40 @@ def test_the_last_admin_is_told_why_it_cannot_leave(world, client):
     world.admin.save()
     client.force_login(world.admin)
     assert client.post("/account/delete", {"password": PASSWORD})["X-Refusal"] == "last_admin"
+
+
+def test_wrong_passwords_are_limited_across_changing_it_and_leaving(world, alice, client, time):
+    def change(password, browser=alice):
+        return browser.post("/account/password", {"old_password": password, **NEW})
+
+    def leave(password):
+        return alice.post("/account/delete", {"password": password})
+
+    for attempt in [change, leave] * (WRONG_PASSWORDS_PER_HOUR // 2):
+        assert "not your password" in attempt("wrong").text
+    for attempt in (change, leave):
+        page = attempt(PASSWORD)
+        assert page["X-Refusal"] == "too_many_wrong_passwords"
+        assert "try again in" in page.text
+    client.force_login(world.bob)
+    assert change(PASSWORD, client).url == "/account"
+    time.advance(3602)
+    assert change(PASSWORD).url == "/account"
+
+
+def test_the_right_password_is_never_counted(alice):
+    weak = {"old_password": PASSWORD, "new_password1": "1", "new_password2": "1"}
+    for _ in range(WRONG_PASSWORDS_PER_HOUR + 1):
+        assert list(alice.post("/account/password", weak).context["form"].errors) == ["new_password2"]
+
+
+def test_reloading_a_new_tokens_page_makes_no_second_token(world, alice):
+    def form_on(page):
+        return {"name": "cron", "key": re.search(r'name="key" value="([^"]+)"', page.text)[1]}
+
+    form = form_on(alice.get("/account"))
+    shown = alice.post("/account/tokens", form)
+    assert "already made" in alice.post("/account/tokens", form, follow=True).text
+    assert world.alice.tokens.count() == 1
+    alice.post("/account/tokens", form_on(shown))
+    assert world.alice.tokens.count() == 2
