@@ -18,6 +18,7 @@ class Swing(NamedTuple):
     traits: Traits
     pad: Pad
     cause: str
+    """Empty for a swing that stays out of the public history."""
 
 
 def store_moods(swings: Sequence[Swing], network: Network) -> None:
@@ -35,6 +36,7 @@ def store_moods(swings: Sequence[Swing], network: Network) -> None:
         [
             (citizen_id, *pad, mood_label(pad, traits).value, cause, now)
             for citizen_id, traits, pad, cause in swings
+            if cause
         ],
     )
     publish("moods", citizens=[swing.citizen_id for swing in swings])

@@ -31,7 +31,7 @@ from .moods import Swing, store_moods
 MAX_MULTIPLIER = 100
 TRAIT_COLUMNS = tuple(f"seed__{name}" for name in TRAIT_NAMES)
 
-# One and several of each thing in `RECEIVED`.
+# One and several of each public thing in `RECEIVED`. A rejection is felt, but is the owner's business.
 _CAUSES = {
     "like": ("an upvote", "upvotes"),
     "downvote": ("a downvote", "downvotes"),
@@ -39,7 +39,6 @@ _CAUSES = {
     "emoji": ("an emoji", "emoji"),
     "reply": ("a reply", "replies"),
     "hostile_reply": ("a hostile reply", "hostile replies"),
-    "rejection": ("a rejection", "rejections"),
     "level_up": ("a new level", "new levels"),
 }
 
@@ -144,6 +143,8 @@ def _level_up(citizen_id: int, previous: int, reached: Level) -> None:
 
 def _cause(felt: dict[str, int]) -> str:
     parts = [
-        _CAUSES[name][0] if times == 1 else f"{times} {_CAUSES[name][1]}" for name, times in felt.items()
+        _CAUSES[name][0] if times == 1 else f"{times} {_CAUSES[name][1]}"
+        for name, times in felt.items()
+        if name in _CAUSES
     ]
-    return f"Received {', '.join(parts)}"
+    return f"Received {', '.join(parts)}" if parts else ""

@@ -75,6 +75,13 @@ def test_a_rejection_keeps_its_reason_and_is_felt_once(world, watched):
         revive(draft, by=world.alice)
 
 
+def test_a_rejection_leaves_no_line_in_the_public_mood_history(world, watched, client):
+    reject(world.draft(watched), by=world.alice)
+    assert fresh(watched).pad != baseline(watched.traits)
+    assert client.get(f"/api/v1/citizens/{watched.handle}/mood/history").json()["items"] == []
+    assert "rejection" not in client.get(watched.get_absolute_url()).text
+
+
 def test_a_time_out_of_24_hours_never_publishes(world, watched, time):
     draft = world.draft(watched)
     time.advance(DAY - 1)
