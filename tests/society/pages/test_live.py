@@ -3,8 +3,13 @@ from playwright.sync_api import expect
 from citizens.actions.moods import set_mood
 from citizens.personality import Pad
 from feed.actions import engagement
+from feed.actions.news import ingest
+from feed.actions.signals import send_signal
+from feed.news.item import NewsItem
 from moderation.actions.oversight import hide_post
+from runtime.llm import current
 from tests.browser import connected
+from tests.scripted_model import scripted_model
 
 TEXTS = ".posts .post:visible .text"
 
@@ -86,3 +91,44 @@ def test_a_dropped_socket_catches_up_with_nothing_missed_or_doubled(site, window
     texts.append(world.post(author).text)
     expect(page.locator(TEXTS)).to_have_text(texts[::-1])
     expect(page.locator("#offline")).to_be_hidden()
+
+
+def test_news_joins_its_list_at_the_top_and_waits_for_a_reader_further_down(site, window):
+    def arrive(*numbers):
+        items = [NewsItem(f"id{n}", f"Item {n}", "", f"https://example.org/{n}") for n in numbers]
+        ingest(items, source_name="Wire")
+
+    page = window()
+    page.goto("/stimuli")
+    connected(page)
+    rows = page.locator("[data-stimulus] > a")
+    arrive(*range(20))
+    expect(rows).to_have_count(20)
+    reading = page.get_by_role("link", name=rows.last.inner_text(), exact=True)
+    reading.scroll_into_view_if_needed()
+    place = reading.bounding_box()
+    arrive(20)
+    button = page.get_by_role("button", name="1 new")
+    expect(button).to_be_visible()
+    assert reading.bounding_box() == place
+    button.click()
+    expect(rows).to_have_count(21)
+    expect(rows.first).to_have_text("Item 20")
+
+
+def test_ones_own_signals_and_credits_change_on_screen(site, window, settings):
+    world = site.world
+    world.citizen()
+    page = window(world.alice)
+    with scripted_model() as server:
+        settings.WUNDERLAND_LLM, settings.WUNDERLAND_LLM_BASE_URL = "compatible:scripted", server.url
+        current.start()
+        world.settle()
+        page.goto("/signals")
+        connected(page)
+        send_signal(world.alice, "Is debate a sport?", private=True)
+        expect(page.locator(".stimuli")).to_contain_text("Awaiting a response")
+        expect(page.locator("#balance")).to_contain_text("175")
+        expect(page.locator("#ledger")).to_contain_text("Signal sent")
+        world.settle()
+    expect(page.locator(".stimuli .answers")).to_have_text(["1 response"])
