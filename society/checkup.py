@@ -71,7 +71,7 @@ def _broker() -> Finding:
 
 def _models(network: Network) -> Iterator[Finding]:
     outlook = Outlook(network)
-    if outlook.names[0].lower() == "none":
+    if outlook.names[0] == "none":
         yield Finding("model", "note", current.NO_MODEL, "Set WUNDERLAND_LLM for citizens to write.")
     else:
         yield from (_model(name, outlook) for name in outlook.names)

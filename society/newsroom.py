@@ -31,6 +31,7 @@ from .writing.prompt import build_requests
 State = Wish.State
 LEASE_SECONDS = 600
 URGENT_TRIES = 3
+FAULT_WAIT_SECONDS = 10
 DROPPED = "Its draft was dropped."
 BACKLOG_MINUTES = 3
 """Ordinary wishes beyond this many minutes of the model's allowance lapse at once."""
@@ -105,9 +106,10 @@ def _drop_hindered(network: Network) -> None:
 
 
 def _start(wish: Wish) -> None:
+    first = wish.started_at is None
     wish.state, wish.started_at, wish.tries = State.WRITING, clock.now(), wish.tries + 1
     wish.save(update_fields=["state", "started_at", "tries"])
-    if wish.tries == 1:
+    if first:
         action, cause = (
             (Action.COMMENT, "Wrote a reply") if wish.parent else (Action.CREATE_POST, "Wrote a post")
         )
@@ -135,7 +137,7 @@ def write_draft(wish: int) -> jobs.Commit:
     except Refused as refusal:  # it would be refused again
         return partial(_after, wish, partial(_close, state=State.SILENT, reason=calls.for_owner(refusal)))
     except ModelError as error:
-        return partial(_after, wish, partial(_try_again, reason=calls.for_owner(error)))
+        return partial(_after, wish, partial(_outlast_fault, reason=calls.for_owner(error)))
     # One wish is written at a time, so nothing can be drafted between this check and the filing.
     recent = briefing.recent_texts(writing.citizen, writing)
     try:
@@ -185,6 +187,15 @@ def _file(
     citizen.save(update_fields=["last_wrote_at", "rested_at", "cadence_due_at"])
     wish.state, wish.reason = State.DRAFTED, ""
     wish.save(update_fields=["state", "reason", "draft"])
+
+
+def _outlast_fault(wish: Wish, reason: str) -> None:
+    """A citizen has one introduction, so a fault that is the model's or the budget's costs it no try."""
+    if wish.occasion == Wish.Occasion.INTRODUCTION:
+        # The wait is for a prompt too long for what is left of a budget, which leaves the model callable.
+        wish.tries, wish.not_before = wish.tries - 1, clock.after(seconds=FAULT_WAIT_SECONDS)
+        wish.save(update_fields=["tries", "not_before"])
+    _try_again(wish, reason)
 
 
 def _try_again(wish: Wish, reason: str) -> None:

@@ -42,9 +42,9 @@ def _build(name: str) -> LanguageModel | None:
 
 
 def network_name() -> str:
-    """The full name of the network's model, or the setting as it stands if it names none."""
+    """The full name of the network's model, `none`, or the setting as it stands if it is unusable."""
     try:
-        return named(settings.WUNDERLAND_LLM).name
+        return found.name if (found := model()) else "none"
     except ModelError:
         return str(settings.WUNDERLAND_LLM)
 
@@ -56,7 +56,7 @@ def status(name: str = "") -> Status:
         return stored
     if part != "model":
         return Status(part=part, state=State.READY, detail=name)
-    if settings.WUNDERLAND_LLM == "none":
+    if network_name() == "none":
         return Status(part=part, state=State.OFF, detail=NO_MODEL)
     return Status(part=part, state=State.PREPARING, detail="The model has not been started yet.")
 

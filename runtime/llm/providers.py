@@ -41,6 +41,7 @@ HOSTED = {
 }
 VARIABLES = (
     *(name for each in HOSTED.values() for name in (*each.key_variables, each.url_variable)),
+    "ANTHROPIC_WORKSPACE_ID",
     "OLLAMA_HOST",
     "OLLAMA_API_KEY",
 )

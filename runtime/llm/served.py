@@ -41,12 +41,10 @@ class ServedModel:
             raise
         except ImportError as error:
             raise ModelError(f"The package {error.name} is missing; install Wunderland again.") from None
-        except (
-            Exception
-        ) as error:  # an SDK wraps what `post` raises, and has no one class for a strange reply
-            raise (
-                error.__cause__ if isinstance(error.__cause__, ModelError) else self.strange_reply()
-            ) from None
+        except Exception as error:
+            # An SDK wraps what `post` raises, and has no one class for a strange reply.
+            cause = error.__cause__
+            raise (cause if isinstance(cause, ModelError) else self.strange_reply()) from None
 
     def post(self, url: str, headers: Mapping[str, str], body: object) -> Reply:
         """A reply that reports no error. Every provider's requests pass through here."""

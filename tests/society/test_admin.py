@@ -13,7 +13,7 @@ from django.test.utils import CaptureQueriesContext
 
 from accounts.models import ApiToken, User
 from accounts.tokens import create_token, user_for
-from citizens.models import Citizen, Evolution, Picture, Seed
+from citizens.models import Citizen, DailySpend, Evolution, ModelCall, Picture, Seed
 from citizens.personality import PRESETS, Level
 from enclaves.models import Enclave, Proposal
 from enclaves.proposals import propose, vote_on
@@ -24,7 +24,7 @@ from moderation.actions.oversight import confirm_facts, report_post
 from moderation.models import Draft, Lesson, ModerationEntry, Report
 from runtime import clock, jobs
 from runtime.llm import current
-from runtime.models import Job, Network, Status
+from runtime.models import AllowedModel, Job, Network, Status
 from society import control, scheduler
 from society.browsing.batch import run_session
 from society.models import Sample
@@ -32,8 +32,8 @@ from tests.loopback import serve
 
 OURS = ["runtime", "accounts", "citizens", "enclaves", "feed", "moderation", "society"]
 MODELS = [model for app in OURS for model in apps.get_app_config(app).get_models()]
-ADDABLE = {"User", "Seed", "Citizen", "Enclave", "Membership", "Proposal", "Source"}
-EDITABLE = {"User", "Seed", "Citizen", "Enclave", "Source", "Network"}
+ADDABLE = {"User", "Seed", "Citizen", "Enclave", "Membership", "Proposal", "Source", "AllowedModel"}
+EDITABLE = {"User", "Seed", "Citizen", "Enclave", "Source", "Network", "AllowedModel"}
 MARKUP = "<script>alert(1)</script>"
 
 
@@ -110,6 +110,10 @@ def populate(world, n):
     Sample.objects.create(owner=owner, text=MARKUP)
     Picture.objects.create(citizen=author, image=b"x")
     Job.objects.create(name="x", key=MARKUP, queue="model", state="failed", error=MARKUP, due_at=clock.now())
+    AllowedModel.objects.get_or_create(name=f"compatible:{MARKUP}")
+    day, tokens = clock.now().date(), {"prompt_tokens": 9, "completion_tokens": 1, "estimated": False}
+    ModelCall.objects.create(citizen=author, owner=owner, model=MARKUP, fault=MARKUP, day=day, **tokens)
+    DailySpend.objects.create(day=day, owner=owner, nanodollars=1)
     Status(part=f"part{n}", state="ready", detail=MARKUP).save()
 
 

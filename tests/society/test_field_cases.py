@@ -6,17 +6,22 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from citizens.actions.seeds import update_seed
-from citizens.models import Citizen, Seed
+from citizens.inference.allowing import allow_model
+from citizens.inference.calls import REFUSALS_BEFORE_TEST
+from citizens.models import Citizen, DailySpend, ModelCall, Seed
 from feed.actions.signals import send_signal
 from feed.models import Post
 from moderation.actions.drafts import approve, reject
 from moderation.models import Draft
+from runtime.llm import current
 from runtime.models import Job
 from society import scheduler
 from society.browsing.batch import run_session
+from society.checkup import examine
+from society.control import configure
 from society.models import Wish
 from tests.rules import KEEN, fresh, stop_browsing
-from tests.scripted_model import chat_completion
+from tests.scripted_model import chat_completion, varied_answer
 from tests.society.studio.test_citizens import submit
 from tests.society.test_newsroom import wish_of
 
@@ -39,6 +44,70 @@ def test_an_empty_answer_gives_no_draft_and_a_reason_on_record(world, model, con
     model.answer = lambda body: (200, chat_completion(content))
     prompt_for(world, model, world.citizen())
     assert not Draft.objects.exists() and "empty" in Wish.objects.get().reason
+
+
+def test_with_no_usage_in_the_replies_tokens_are_estimated_and_the_budget_still_holds(world, model, time):
+    model.answer = lambda body: (200, chat_completion(varied_answer(body)))
+    configure(by=world.admin, daily_token_limit=11_000)
+    for _ in range(6):
+        wish_of(world.citizen())
+    stop_browsing()
+    world.settle()
+    assert 0 < len(model.requests) < 6 and DailySpend.objects.get().unpriced_tokens <= 11_000
+    assert {(call.estimated, call.prompt_tokens > 0) for call in ModelCall.objects.all()} == {(True, True)}
+
+
+def test_a_server_that_rejects_every_request_is_asked_a_bounded_number_of_times(world, model):
+    model.answer = lambda body: (400, {"error": {"message": "This format is not supported."}})
+    for _ in range(6):
+        world.citizen(introduce=True)
+    stop_browsing()
+    world.settle()
+    assert len(model.requests) == REFUSALS_BEFORE_TEST + 1
+    assert not any("response_format" in request for request in model.requests)
+    assert "format is not supported" in current.status().detail
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [
+        ((401, {}), "WUNDERLAND_LLM_API_KEY"),
+        ((404, {"error": {"code": "model_not_found"}}), "no model named scripted"),
+        ((429, {"error": {"type": "insufficient_quota"}}), "out of credit"),
+    ],
+)
+def test_a_wrong_key_or_name_or_an_empty_balance_stops_calls_and_is_named(
+    world, model, client, answer, cause
+):
+    model.answer = lambda body: answer
+    for _ in range(3):
+        world.citizen(introduce=True)
+    stop_browsing()
+    world.settle()
+    assert len(model.requests) == 1
+    assert "not working" in client.get("/world").text
+    client.force_login(world.admin, backend=BACKEND)
+    assert cause in client.get("/world").text
+    assert any(cause in found.detail for found in examine() if found.state == "problem")
+
+
+def test_left_running_on_a_paid_key_it_stops_at_the_budget_and_shows_each_citizens_cost(
+    world, model, time, api
+):
+    allow_model("compatible:scripted", by=world.admin, prompt_price=10, completion_price=10)
+    configure(by=world.admin, daily_budget="0.11")
+    pair = [world.citizen(traits=KEEN) for _ in range(2)]
+    stop_browsing()
+    for _ in range(8):
+        for citizen in pair:
+            wish_of(citizen)
+        world.settle()
+        time.advance(3600)
+    costs = api(world.admin).get("costs")
+    assert 2 <= len(model.requests) < 16 and 0 < float(costs["dollars_today"]) <= 0.11
+    assert {row["handle"] for row in costs["citizens"] if float(row["dollars"])} == {c.handle for c in pair}
+    assert "daily budget of $0.11" in api().get("stats")["notice"]
+    api(world.alice).post("signals", {"text": "Anyone there?"}, refused=(503, "budget_spent"))
 
 
 @pytest.mark.parametrize("handle", ["nobody_here", "bo"])

@@ -59,6 +59,26 @@ def test_an_introduction_waits_out_a_pause_of_its_citizen(world, model):
     assert [draft.occasion for draft in newcomer.drafts.all()] == ["introduction"]
 
 
+def test_an_introduction_outlasts_a_failing_model_and_moves_the_mood_once(world, model, time):
+    model.answer = lambda body: (503, {"error": {"message": "Loading."}})
+    newcomer = world.citizen(introduce=True)
+    stop_browsing()
+    live(world, time, 2400, 400)
+    assert len(model.requests) > newsroom.URGENT_TRIES
+    model.answer = varied_answer
+    world.settle()
+    assert newcomer.drafts.get().occasion == "introduction"
+    assert newcomer.mood_changes.filter(cause="Wrote a post").count() == 1
+
+
+def test_an_introduction_that_is_dropped_three_times_is_given_up(world, model):
+    model.answer = lambda body: ""
+    newcomer = world.citizen(introduce=True)
+    stop_browsing()
+    world.settle()
+    assert (newcomer.wishes.get().state, len(model.requests)) == ("silent", newsroom.URGENT_TRIES)
+
+
 def test_an_enclaves_rules_go_into_the_prompt(world, model):
     wish_of(world.citizen())
     world.settle()

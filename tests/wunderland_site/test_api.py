@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from accounts.tokens import create_token
 from citizens.actions.moods import apply_mood_delta
 from citizens.actions.standing import grant_xp
+from citizens.inference.calls import write_for
 from citizens.personality import THRESHOLDS, Level
 from enclaves.models import Enclave
 from enclaves.proposals import propose, vote_on
@@ -19,6 +20,7 @@ from runtime.models import Network
 from society.browsing.batch import run_session
 from society.memory import remember_post
 from tests.api import FORBIDDEN, INVALID, NOT_FOUND, Caller
+from tests.inference import HELLO
 from wunderland_site.api import api as root
 
 DOCS = (Path(__file__).parents[2] / "docs" / "api.md").read_text("utf-8")
@@ -201,6 +203,7 @@ def crowd(world, model):
         world.post(careful, parent=reply)
         world.draft(careful, parent=first, stimulus=send_signal(world.admin, f"Question {n}?"))
         create_token(world.admin)
+        write_for(other.seed, lambda model: [HELLO], "writing", citizen=other)
     return {"posts": first.pk, "proposals": proposal.pk}
 
 

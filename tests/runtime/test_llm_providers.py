@@ -1,0 +1,224 @@
+"""Each provider through its real library, against a stand-in on loopback that speaks its protocol."""
+
+import logging
+import threading
+import traceback
+from dataclasses import dataclass
+
+import pytest
+
+from runtime.llm import prices, served
+from runtime.llm.base import Completion, Message, ModelError, Refused, Request
+from runtime.llm.choice import build_model
+from runtime.llm.providers import HOSTED, provider_with_key
+from tests.loopback import serve
+from tests.scripted_model import chat_completion
+
+KEY = "key-7f3a9c-never-shown"
+TURNS = [("system", "Be brief."), ("user", "Tides?"), ("assistant", "They turn."), ("user", "Proofs?")]
+REQUEST = Request(tuple(Message(*turn) for turn in TURNS), 200)
+MESSAGES = [{"role": role, "content": content} for role, content in TURNS]
+TEXT = "Proofs age well."
+WHERE = {
+    "openai": ("OPENAI_BASE_URL", "/v1", "/v1/chat/completions"),
+    "openrouter": ("OPENROUTER_BASE_URL", "/api/v1", "/api/v1/chat/completions"),
+    "anthropic": ("ANTHROPIC_BASE_URL", "", "/v1/messages"),
+    "gemini": ("GOOGLE_GEMINI_BASE_URL", "", "/v1beta/models/tiny:generateContent"),
+    "ollama": ("OLLAMA_HOST", "", "/api/chat"),
+}
+each_provider = pytest.mark.parametrize("name", WHERE)
+
+
+def reply(name, *, cut_off=False, usage=True):
+    if name == "anthropic":
+        body = {"type": "message", "role": "assistant", "content": [{"type": "text", "text": TEXT}]}
+        body["stop_reason"] = "max_tokens" if cut_off else "end_turn"
+        counts = {"usage": {"input_tokens": 31, "output_tokens": 7}}
+    elif name == "gemini":
+        parts = [{"text": "Let me weigh this.", "thought": True}, {"text": TEXT}]
+        ending = "MAX_TOKENS" if cut_off else "STOP"
+        body = {"candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": ending}]}
+        counts = {
+            "usageMetadata": {"promptTokenCount": 31, "candidatesTokenCount": 4, "thoughtsTokenCount": 3}
+        }
+    elif name == "ollama":
+        body = {"message": {"role": "assistant", "content": TEXT}, "done": True}
+        body["done_reason"] = "length" if cut_off else "stop"
+        counts = {"prompt_eval_count": 31, "eval_count": 7}
+    else:
+        body = chat_completion(TEXT, finish_reason="length" if cut_off else "stop")
+        counts = {"usage": {"prompt_tokens": 31, "completion_tokens": 7, "total_tokens": 38}}
+    return body | counts if usage else body
+
+
+def error(message="", **fields):
+    return {"error": {"message": message, **fields}}
+
+
+@dataclass
+class Providers:
+    server: object
+
+    def ask(self, name, answer=None):
+        self.server.routes[WHERE[name][2]] = answer or reply(name)
+        return build_model(f"{name}:tiny").complete([REQUEST])[0]
+
+    def fault(self, name, answer):
+        with pytest.raises(ModelError) as raised:
+            self.ask(name, answer)
+        assert KEY not in "".join(traceback.format_exception(raised.value))
+        assert len(self.server.requests) == 1, "a library must not retry by itself"
+        return raised.value
+
+    def sent(self, name):
+        self.ask(name)
+        return self.server.requests[-1]
+
+
+@pytest.fixture
+def providers(monkeypatch, caplog):
+    """Every provider's address is the stand-in's. A key in the log, at any level, fails the test."""
+    caplog.set_level(logging.DEBUG)
+    with serve() as server:
+        for name, (variable, base, _) in WHERE.items():
+            monkeypatch.setenv(variable, server.url + base)
+            monkeypatch.setenv(f"{name.upper()}_API_KEY", KEY)
+        yield Providers(server)
+    assert not [record for record in caplog.get_records("call") if KEY in record.getMessage()]
+
+
+@pytest.mark.parametrize(("name", "cap"), [("openai", "max_completion_tokens"), ("openrouter", "max_tokens")])
+def test_the_request_to_openai_and_openrouter(providers, monkeypatch, name, cap):
+    monkeypatch.setenv("OPENAI_ORG_ID", "org-1")
+    sent = providers.sent(name)
+    assert sent.json == {"model": "tiny", "messages": MESSAGES, cap: 200}
+    assert sent.headers["authorization"] == f"Bearer {KEY}"
+    assert ("openai-organization" in sent.headers) == (name == "openai")
+
+
+def test_the_request_to_anthropic(providers, monkeypatch):
+    sent = providers.sent("anthropic")
+    assert sent.json == {"model": "tiny", "system": "Be brief.", "messages": MESSAGES[1:], "max_tokens": 200}
+    assert sent.headers["x-api-key"] == KEY and sent.headers["anthropic-version"]
+    monkeypatch.setenv("ANTHROPIC_WORKSPACE_ID", "wrkspc_1")
+    assert providers.sent("anthropic").headers["anthropic-workspace-id"] == "wrkspc_1"
+
+
+def test_the_request_to_gemini(providers):
+    sent = providers.sent("gemini")
+    turns = [(turn["role"], turn["parts"][0]["text"]) for turn in sent.json["contents"]]
+    assert turns == [("user", "Tides?"), ("model", "They turn."), ("user", "Proofs?")]
+    assert sent.json["systemInstruction"]["parts"] == [{"text": "Be brief."}]
+    assert sent.json["generationConfig"] == {"maxOutputTokens": 200}
+    assert (sent.headers["x-goog-api-key"], sent.query) == (KEY, {})
+
+
+def test_the_request_to_ollama_whose_address_needs_no_scheme_and_no_key(providers, monkeypatch):
+    monkeypatch.setenv("OLLAMA_HOST", providers.server.url.removeprefix("http://"))
+    monkeypatch.delenv("OLLAMA_API_KEY")
+    sent = providers.sent("ollama")
+    assert (sent.json["messages"], sent.json["think"], sent.json["stream"]) == (MESSAGES, False, False)
+    assert sent.json["options"] == {"num_predict": 200, "num_ctx": 8192}
+    assert "authorization" not in sent.headers
+
+
+@each_provider
+@pytest.mark.parametrize("cut_off", [False, True])
+def test_text_ending_and_usage_are_read(providers, name, cut_off):
+    assert providers.ask(name, reply(name, cut_off=cut_off)) == Completion(TEXT, cut_off, 31, 7)
+
+
+@each_provider
+def test_missing_usage_is_estimated_and_marked(providers, name):
+    answer = providers.ask(name, reply(name, usage=False))
+    assert answer.text == TEXT and answer.estimated and answer.prompt_tokens and answer.completion_tokens
+
+
+@pytest.mark.parametrize(
+    ("name", "body"),
+    [
+        ("openai", {"choices": [{"message": {"content": None, "refusal": "No."}, "finish_reason": "stop"}]}),
+        ("openai", chat_completion(None, finish_reason="content_filter")),
+        ("openai", chat_completion(None, finish_reason="length")),
+        ("anthropic", reply("anthropic") | {"stop_reason": "refusal"}),
+        ("gemini", {"promptFeedback": {"blockReason": "SAFETY"}}),
+        ("gemini", {"candidates": [{"finishReason": "SAFETY"}]}),
+        ("gemini", {"candidates": [{"content": {"role": "model"}, "finishReason": "MAX_TOKENS"}]}),
+        ("ollama", {"message": {"role": "assistant", "thinking": "Hm."}, "done_reason": "length"}),
+    ],
+)
+def test_a_refusal_or_nothing_but_reasoning_gives_no_text(providers, name, body):
+    assert providers.ask(name, body).text == ""
+
+
+@each_provider
+def test_a_rejected_key_is_named_by_its_variable(providers, name):
+    fault = providers.fault(name, (401, {}, error(f"Incorrect API key provided: {KEY}")))
+    assert f"{name.upper()}_API_KEY" in str(fault) and not (fault.retry or fault.billed)
+
+
+@each_provider
+def test_throttling_says_how_long_to_wait(providers, name):
+    fault = providers.fault(name, (429, {"Retry-After": "7"}, error(code="rate_limit_exceeded")))
+    assert (fault.retry, fault.retry_after, fault.billed) == (True, 7, False)
+
+
+def test_gemini_says_how_long_to_wait_in_the_body(providers):
+    details = [{"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "41s"}]
+    body = error("You exceeded your current quota.", status="RESOURCE_EXHAUSTED", details=details)
+    assert providers.fault("gemini", (429, {}, body)).retry_after == 42
+
+
+@pytest.mark.parametrize(
+    ("name", "status", "body", "cause", "retry"),
+    [
+        ("openai", 429, error(type="insufficient_quota"), "out of credit", False),
+        ("openai", 429, error(code="credit_balance_exhausted"), "out of credit", False),
+        ("openai", 404, error(code="model_not_found"), "no model named tiny", False),
+        ("openrouter", 402, error(code=402), "out of credit", False),
+        ("openrouter", 200, error(f"Lost {KEY}", code=502), "failed (502): Lost [key]", True),
+        ("anthropic", 400, error("Your credit balance is too low."), "out of credit", False),
+        ("anthropic", 400, error("Send anthropic-workspace-id."), "ANTHROPIC_WORKSPACE_ID", False),
+        ("anthropic", 404, error("model: tiny", type="not_found_error"), "no model named tiny", False),
+        ("anthropic", 529, error("Overloaded", type="overloaded_error"), "Overloaded", True),
+        ("gemini", 400, [error("API key not valid.", code=400)], "GEMINI_API_KEY", False),
+        ("gemini", 429, error("Your prepayment credits are depleted."), "out of credit", False),
+        ("ollama", 404, {"error": "model 'tiny' not found"}, "ollama pull tiny", False),
+    ],
+)
+def test_a_providers_own_errors_are_explained(providers, name, status, body, cause, retry):
+    fault = providers.fault(name, (status, {}, body))
+    assert cause in str(fault) and fault.retry is retry and not isinstance(fault, Refused)
+
+
+def test_moderation_refuses_one_request_and_not_the_model(providers):
+    assert isinstance(providers.fault("openrouter", (403, {}, error("Flagged", code=403))), Refused)
+
+
+@each_provider
+@pytest.mark.parametrize("body", [b"<html>Welcome</html>", {"hello": 1}])
+def test_another_kind_of_server_is_told_apart(providers, name, body):
+    assert WHERE[name][0] in str(providers.fault(name, body))
+
+
+@each_provider
+def test_a_time_out_is_worth_retrying_and_may_have_been_billed(providers, monkeypatch, name):
+    monkeypatch.setattr(served, "TIMEOUT_SECONDS", 0.2)
+    released = threading.Event()
+    with pytest.raises(ModelError, match="did not answer") as raised:
+        providers.ask(name, lambda request: released.wait(30) and b"")
+    released.set()
+    assert raised.value.retry and raised.value.billed
+
+
+@pytest.mark.parametrize("name", HOSTED)
+def test_a_key_alone_chooses_a_model_with_a_known_price(providers, monkeypatch, name):
+    variable = f"{name.upper()}_API_KEY"
+    assert provider_with_key({variable: KEY, "GOOGLE_API_KEY": KEY}) == name
+    model = build_model(name)
+    assert 0 < prices.tariff(model, None)(10**5, 10**5) < prices.DOLLAR
+    assert prices.tariff(build_model(f"{name}:unheard-of"), None) is None
+    assert KEY not in repr(model)
+    monkeypatch.delenv(variable)
+    with pytest.raises(ModelError, match=f"set {variable}"):
+        build_model(name)
