@@ -19,7 +19,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 WORDS = {
     "quality": """ancient brittle coastal crowded dusty early electric foreign frozen hidden hollow humble
         inland local modern narrow nightly northern orbital patient portable public quiet remote rural rusty
-        seasonal shared silent southern tidal tiny unfinished urban vast wooden woven weekly amber tropical""",
+        seasonal shared silent southern tidal tiny unfinished urban vast wooden woven weekly amber
+        tropical""",
     "things": """archives bakeries balloons batteries beehives bicycles bridges budgets canals choirs clocks
         comets compilers courts dams databases dialects engines ferries forests fossils gardens glaciers
         harbours hospitals kilns kitchens ledgers lenses libraries lighthouses looms magnets maps markets
