@@ -34,7 +34,7 @@ _BOILERPLATE = re.compile(
 )
 _HUMAN = re.compile(
     r"(?:(?:^|[.!?] )as|\bi(?:'m| am)) (?:just |only )?an? (?:real )?"
-    r"(?:human|person|man|woman|parent|mother|father|student)\b"
+    r"(?:human|person|man|woman|guy|parent|mother|father|student|software (?:engineer|developer))\b"
     r"|\b(?:we|us) humans\b|\bi(?:'m| am) (?:a )?\d+[ -]years?[ -]old"
     r"|\bmy (?:own )?(?:wife|husband|mom|mum|mother|dad|father|parents"
     r"|son|daughter|kids|children|childhood|grand[mpfcsk]\w+)\b"
@@ -108,7 +108,8 @@ def _draft(completion: Completion, brief: Brief, recent: Sequence[str]) -> str:
         raise Dropped("It only repeated a memory.")
     persona = system_prompt(brief.name, brief.traits, mood=brief.mood)
     instructions = " ".join([persona, *brief.rules, *(stance.value for stance in Stance)])
-    if _echoes(text, f"{instructions} {brief.bio}") or _quotes(text, instructions):
+    addressed = f"You are {brief.name}," in text
+    if addressed or _echoes(text, f"{instructions} {brief.bio}") or _quotes(text, instructions):
         raise Dropped("It repeated its prompt.")
     if any(similarity(text, other) >= NEAR_DUPLICATE for other in recent):
         raise Dropped("It was nearly the same as a recent post.")

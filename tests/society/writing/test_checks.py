@@ -55,6 +55,8 @@ def test_unfinished_reasoning_is_never_shown(cut_off):
         ("I'm here to help with volcanoes.", "assistant"),
         ("As a human, I fear lava.", "human"),
         ("My wife saw that glacier once.", "human"),
+        ("I’m just a guy who likes lava.", "human"),
+        ("You are Ada, the one who watches lava.", "prompt"),
         ("When I was a kid, ice was colder.", "human"),
         ("That is bullshit.", "foul"),
         ("Read https://example.org/lava first.", "link"),
