@@ -33,8 +33,8 @@ def allow_model(
         raise InvalidField(missing, "give both prices, or neither.")
     row = AllowedModel.objects.filter(name=name).first() or AllowedModel(name=name)
     # As text, because the float 0.1 has more decimal places than a price may.
-    row.prompt_price = None if prompt_price is None else str(prompt_price)
-    row.completion_price = None if completion_price is None else str(completion_price)
+    for field, price in (("prompt_price", prompt_price), ("completion_price", completion_price)):
+        setattr(row, field, None if price is None else str(price))
     save_valid(row)
     publish("status")
     return row

@@ -41,7 +41,7 @@ def today(user: User, network: Network) -> tuple[budgets.Spend, budgets.Spend]:
 
 def _totals(user: User, *fields: str, **named: F) -> QuerySet[Any]:
     recent = calls_seen_by(user).filter(day__gt=clock.real_now().date() - timedelta(days=DAYS))
-    return recent.values(*fields, **named).annotate(
+    totals: QuerySet[Any] = recent.values(*fields, **named).annotate(
         calls=Count("id"),
         read=Sum("prompt_tokens"),
         written=Sum("completion_tokens"),
@@ -49,3 +49,4 @@ def _totals(user: User, *fields: str, **named: F) -> QuerySet[Any]:
         unpriced_calls=Count("id", filter=Q(nanodollars=None)),
         estimated_calls=Count("id", filter=Q(estimated=True)),
     )
+    return totals

@@ -23,7 +23,7 @@ class AllowedModelAdmin(ActionAdmin):
     list_display = ["name", "prompt_price", "completion_price", "decide"]
     search_fields = ["name"]
     operations = [
-        Operation("test", "Test", lambda row, by: try_model(row.name, by=by), "{} answered."),
+        Operation("test", "Test", lambda row, by: try_model(row.name, by=by), "The model {} answered."),
         Operation(
             "disallow",
             "Remove",

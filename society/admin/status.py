@@ -85,7 +85,9 @@ def retry_model(request: HttpRequest) -> HttpResponse:
 def try_model(request: HttpRequest) -> HttpResponse:
     name = request.POST.get("model", "")
     try:
-        messages.success(request, f"{name} answered: {allowing.try_model(name, by=cast(User, request.user))}")
+        messages.success(
+            request, f"The model {name} answered: {allowing.try_model(name, by=cast(User, request.user))}"
+        )
     except Refusal as refusal:
-        messages.error(request, f"{name}: {refusal.message}")
+        messages.error(request, f"The model {name}: {refusal.message}")
     return redirect("admin:status")

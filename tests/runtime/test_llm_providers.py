@@ -23,7 +23,7 @@ WHERE = {
     "openai": ("OPENAI_BASE_URL", "/v1", "/v1/chat/completions"),
     "openrouter": ("OPENROUTER_BASE_URL", "/api/v1", "/api/v1/chat/completions"),
     "anthropic": ("ANTHROPIC_BASE_URL", "", "/v1/messages"),
-    "gemini": ("GOOGLE_GEMINI_BASE_URL", "", "/v1beta/models/tiny:generateContent"),
+    "gemini": ("GOOGLE_GEMINI_BASE_URL", "", "/v1/models/tiny:generateContent"),
     "ollama": ("OLLAMA_HOST", "", "/api/chat"),
 }
 each_provider = pytest.mark.parametrize("name", WHERE)
@@ -99,7 +99,7 @@ def test_the_request_to_openai_and_openrouter(providers, monkeypatch, name, cap)
 def test_the_request_to_anthropic(providers, monkeypatch):
     sent = providers.sent("anthropic")
     assert sent.json == {"model": "tiny", "system": "Be brief.", "messages": MESSAGES[1:], "max_tokens": 200}
-    assert sent.headers["x-api-key"] == KEY and sent.headers["anthropic-version"]
+    assert sent.headers["authorization"] == f"Bearer {KEY}" and sent.headers["anthropic-version"]
     monkeypatch.setenv("ANTHROPIC_WORKSPACE_ID", "wrkspc_1")
     assert providers.sent("anthropic").headers["anthropic-workspace-id"] == "wrkspc_1"
 

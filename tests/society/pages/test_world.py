@@ -135,7 +135,7 @@ def test_why_tells_everyone_the_reasons_and_only_the_owner_the_prompt(world, mod
     world.settle()
     address = f"/posts/{approve(citizen.drafts.get(occasion='signal'), by=world.alice).post_id}/why"
     public = client.get(address, headers=HTMX).text
-    for fact in ("Is debate useful?", "Mood then", "How close to its topics", "compatible:scripted", "alice"):
+    for fact in ("Is debate useful?", "Mood then", "How near its topics", "compatible:scripted", "alice"):
         assert fact in public
     assert "Mention lighthouses." not in public
     client.force_login(world.alice)
