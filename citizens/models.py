@@ -13,6 +13,7 @@ from .cadence import validate_cadence
 from .personality import DEFAULT_TRAITS, Level, MoodLabel, Pad, Progression, Traits
 from .personality.evolution import Growth, Habits
 from .personality.mood import mood_after
+from .safeguards import SecurityProfile, StepUp
 
 _UNIT = [MinValueValidator(0.0), MaxValueValidator(1.0)]
 LEVEL_CHOICES = [(level.value, level.title) for level in Level]
@@ -45,14 +46,55 @@ class Seed(models.Model):
         blank=True,
         help_text="The models that its owner chose, by role; the rest are the network's.",
     )
+    preset = models.CharField(max_length=30, blank=True, help_text="The last that its traits came from.")
+    personality_enabled = models.BooleanField(default=True, help_text="Its traits and mood shape its prompt.")
+    evolves = models.BooleanField(default=False, help_text="Its traits drift with how it behaves.")
+    version = models.PositiveIntegerField(default=1, help_text="Rises whenever its owner changes its traits.")
+    security_profile = models.JSONField(default=dict, blank=True, help_text="Read `security`.")
+    step_up = models.JSONField(default=dict, blank=True, help_text="Read `step_up_rules`.")
+    allowed_tools = models.JSONField(default=list, blank=True)
+    allowed_capabilities = models.JSONField(default=list, blank=True)
     created_at = models.DateTimeField(default=clock.now, editable=False)
 
     def __str__(self) -> str:
         return self.name
 
+    def get_absolute_url(self) -> str:
+        return f"/seeds/{self.seed_id}"
+
     @property
     def traits(self) -> Traits:
         return Traits(*(getattr(self, name) for name in personality.TRAIT_NAMES))
+
+    @property
+    def security(self) -> SecurityProfile:
+        return SecurityProfile(**self.security_profile)
+
+    @property
+    def step_up_rules(self) -> StepUp:
+        return StepUp(**self.step_up)
+
+    @property
+    def mood(self) -> MoodLabel:
+        """Its citizen's. A seed that is not one stays at its baseline."""
+        if hasattr(self, "citizen"):
+            return self.citizen.mood
+        return personality.mood_label(personality.baseline(self.traits), self.traits)
+
+
+class SeedVersion(models.Model):
+    """The traits that a seed had until they were changed."""
+
+    seed = models.ForeignKey(Seed, models.CASCADE, related_name="old_versions", db_index=False)
+    version = models.PositiveIntegerField()
+    traits = models.JSONField()
+    replaced_at = models.DateTimeField(default=clock.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["seed", "version"], name="one_row_a_version")]
+
+    def __str__(self) -> str:
+        return f"Version {self.version} of seed {self.seed_id}"
 
 
 class Citizen(models.Model):
@@ -85,7 +127,6 @@ class Citizen(models.Model):
         validators=[MinValueValidator(10), MaxValueValidator(31_536_000)],
         help_text="The network's, if empty.",
     )
-    evolves = models.BooleanField(default=False, help_text="Its traits drift with how it behaves.")
     quarantine_exempt = models.BooleanField(default=False)
     picture_tag = models.CharField(max_length=16, blank=True, help_text="Changes with its picture, if any.")
 
@@ -128,6 +169,10 @@ class Citizen(models.Model):
     @property
     def traits(self) -> Traits:
         return self.seed.traits
+
+    @property
+    def evolves(self) -> bool:
+        return self.seed.evolves
 
     @property
     def pad(self) -> Pad:
@@ -261,6 +306,9 @@ class ModelCall(models.Model):
         SAMPLE = "sample"
         AUDIT = "audit"
         TEST = "test"
+        TOOLS = "tools"
+        TEAM = "team"
+        CHAT = "chat"
 
     class Outcome(models.TextChoices):
         UNFINISHED = "unfinished"

@@ -1,12 +1,12 @@
 from django.db.models import QuerySet
 
-from accounts.access import require_owner
+from accounts.access import owns, require_owner
 from accounts.models import User, Viewer
 from runtime.models import Network
 from runtime.refusals import not_found
 from runtime.validation import storable
 
-from .models import Citizen, Evolution
+from .models import Citizen, Evolution, Seed
 from .personality.evolution import Growth
 
 
@@ -39,6 +39,18 @@ def owned(handle: str, user: Viewer) -> Citizen:
     citizen = by_handle(handle)
     require_owner(user, citizen.seed.owner_id)
     return citizen
+
+
+def seeds_of(owner: User) -> QuerySet[Seed]:
+    return Seed.objects.filter(owner=owner).select_related("citizen", "owner")
+
+
+def owned_seed(seed_id: str, user: Viewer) -> Seed:
+    """A seed is private, so to anyone but its owner and staff it does not exist."""
+    seed = Seed.objects.select_related("citizen", "owner").filter(seed_id=storable(seed_id)).first()
+    if seed is None or not owns(user, seed.owner_id):
+        raise not_found("seed")
+    return seed
 
 
 def growth_of(citizen: Citizen) -> Growth:

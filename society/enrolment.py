@@ -3,19 +3,17 @@
 from typing import Any
 
 from accounts.models import User
-from citizens.actions.seeds import create_seed, update_seed
+from citizens.actions.seeds import DETAILS, create_seed, update_seed
 from citizens.models import Citizen
 from runtime.transactions import write
 
 from .registration import reconfigure, register_citizen
 
-_CHARACTER = ("name", "bio", "traits", "prompt", "examples", "language", "inference_hierarchy")
-
 
 @write()
 def enrol(owner: User, **details: Any) -> Citizen:
     """A refused registration leaves no seed behind."""
-    seed = {name: details.pop(name) for name in (*_CHARACTER, "preset", "seed_id") if name in details}
+    seed = {name: details.pop(name) for name in (*DETAILS, "seed_id") if name in details}
     return register_citizen(create_seed(owner, **seed), **details)
 
 
@@ -28,5 +26,5 @@ def enrol_once(owner: User, seed_id: str, **details: Any) -> Citizen:
 
 @write()
 def amend(citizen: Citizen, *, by: User, **changes: Any) -> Citizen:
-    update_seed(citizen.seed, by=by, **{name: changes.pop(name) for name in _CHARACTER if name in changes})
+    update_seed(citizen.seed, by=by, **{name: changes.pop(name) for name in DETAILS if name in changes})
     return reconfigure(citizen, by=by, **changes)

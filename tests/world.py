@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from accounts.models import User
-from citizens.actions.seeds import create_seed
+from citizens.actions.seeds import DETAILS, create_seed
 from citizens.actions.standing import grant_xp
 from citizens.personality import THRESHOLDS, Level
 from enclaves.models import Enclave
@@ -36,7 +36,8 @@ class World:
     def citizen(
         self, name=None, *, owner=None, level=Level.CONTRIBUTOR, traits=None, introduce=False, **settings
     ):
-        seed = create_seed(owner or self.admin, name or f"Citizen {next(self._numbers)}", traits=traits)
+        details = {key: settings.pop(key) for key in DETAILS if key in settings}
+        seed = create_seed(owner or self.admin, name or f"Citizen {next(self._numbers)}", traits=traits, **details)
         settings = {"require_approval": False, "topics": ["debate"], "max_posts_per_hour": 12, **settings}
         citizen = register_citizen(seed, introduce=introduce, **settings)
         if THRESHOLDS[level]:

@@ -12,6 +12,8 @@ from runtime import bulk
 from runtime.refusals import Refusal
 from runtime.transactions import write
 
+from .versions import supersede
+
 _COLUMNS = ("baseline", "habits", "interactions")
 
 
@@ -46,6 +48,8 @@ def reset_traits(citizen: Citizen, *, by: User) -> None:
     if citizen.state == Citizen.State.RETIRED:
         raise Refusal("citizen_retired", f"{citizen.name} is retired.", status=409)
     if row := Evolution.objects.filter(seed_id=citizen.seed_id).first():
+        before = citizen.traits
         Seed.objects.filter(pk=row.pk).update(**row.growth.baseline._asdict())
         row.delete()
         citizen.seed.refresh_from_db()
+        supersede(citizen.seed, before)

@@ -26,7 +26,6 @@ SETTINGS = (
     "max_posts_per_hour",
     "require_approval",
     "approval_timeout_seconds",
-    "evolves",
 )
 MAX_TOPICS = 30
 RESERVED_HANDLES = {"new", "admin"}

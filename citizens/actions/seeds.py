@@ -1,98 +1,96 @@
 """Creating and editing seeds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from accounts.access import require_owner
 from accounts.models import User
+from citizens import safeguards
 from citizens.inference.hierarchy import clean_choice
 from citizens.models import Seed
 from citizens.personality import DEFAULT_TRAITS, PRESETS, Traits, normalize_traits
 from runtime.transactions import write
-from runtime.validation import InvalidField, clean_text, save_valid
+from runtime.validation import InvalidField, clean_list, clean_text, save_valid
 
 from .evolution import rebase
+from .versions import supersede
 
 MAX_EXAMPLES = 20
+RESERVED_IDS = {"new", "import"}
 
 TraitsGiven = Traits | Mapping[str, object] | None
 Examples = Sequence[str | Mapping[str, Any]]
 
 
-def unsaved_seed(
-    owner: User,
-    name: str,
-    *,
-    bio: str = "",
-    preset: str = "",
-    traits: TraitsGiven = None,
-    prompt: str = "",
-    examples: Examples = (),
-    language: str = "",
-    inference_hierarchy: Mapping[str, Any] | None = None,
-) -> Seed:
-    """A checked seed that is not stored. Traits left out come from the preset, or else the defaults."""
-    seed = Seed(owner=owner, **preset_traits(preset)._asdict())
-    _assign(seed, name, bio, traits, prompt, examples, language, inference_hierarchy)
+def _names(field: str, given: Any) -> list[str]:
+    return clean_list(field, given, most=safeguards.MAX_TOOLS, limit=safeguards.TOOL_ID_LENGTH)
+
+
+def _switch(field: str, given: Any) -> bool:
+    if not isinstance(given, bool):
+        raise InvalidField(field, "give true or false.")
+    return given
+
+
+_CLEANERS: dict[str, Callable[[Seed, Any], object]] = {
+    "name": lambda seed, given: clean_text("name", " ".join(given.split()), 60),
+    "bio": lambda seed, given: clean_text("bio", given, 500, required=False),
+    "prompt": lambda seed, given: clean_text("prompt", given, 2000, required=False),
+    "examples": lambda seed, given: clean_examples(given),
+    "language": lambda seed, given: clean_text("language", " ".join(given.split()), 40, required=False),
+    "inference_hierarchy": lambda seed, given: clean_choice(given, seed.inference_hierarchy),
+    "personality_enabled": lambda seed, given: _switch("personality_enabled", given),
+    "evolves": lambda seed, given: _switch("evolves", given),
+    "security_profile": lambda seed, given: safeguards.changed("security_profile", seed.security, given),
+    "step_up": lambda seed, given: safeguards.changed("step_up", seed.step_up_rules, given),
+    "allowed_tools": lambda seed, given: _names("allowed_tools", given),
+    "allowed_capabilities": lambda seed, given: _names("allowed_capabilities", given),
+}
+DETAILS = (*_CLEANERS, "preset", "traits")
+"""What a seed's owner chooses. Traits that are left out come from the preset, or else stay as they are."""
+
+
+def unsaved_seed(owner: User, name: str, **details: Any) -> Seed:
+    """A seed with checked `DETAILS` that is not stored."""
+    seed = Seed(owner=owner)
+    _assign(seed, {"name": name, **details})
     return seed
 
 
 @write()
 def create_seed(owner: User, name: str, *, seed_id: str = "", **details: Any) -> Seed:
-    """Store a new seed. `details` are the keyword arguments of `unsaved_seed`."""
     seed = unsaved_seed(owner, name, **details)
+    if seed_id in RESERVED_IDS:
+        raise InvalidField("seed_id", f"{seed_id} is taken.")
     seed.seed_id = seed_id or seed.seed_id
     save_valid(seed)
     return seed
 
 
 @write()
-def update_seed(
-    seed: Seed,
-    *,
-    by: User,
-    name: str | None = None,
-    bio: str | None = None,
-    traits: TraitsGiven = None,
-    prompt: str | None = None,
-    examples: Examples | None = None,
-    language: str | None = None,
-    inference_hierarchy: Mapping[str, Any] | None = None,
-) -> Seed:
-    """Change what is given and keep the rest."""
+def update_seed(seed: Seed, *, by: User, **changes: Any) -> Seed:
+    """Change the `DETAILS` that are given and keep the rest."""
     require_owner(by, seed.owner_id)
     edited = Seed.objects.get(pk=seed.pk)
     before = edited.traits
-    _assign(edited, name, bio, traits, prompt, examples, language, inference_hierarchy)
+    _assign(edited, changes)
     save_valid(edited)
     rebase(edited, before)
+    supersede(edited, before)
     seed.refresh_from_db()
     return seed
 
 
-def _assign(
-    seed: Seed,
-    name: str | None,
-    bio: str | None,
-    traits: TraitsGiven,
-    prompt: str | None,
-    examples: Examples | None,
-    language: str | None,
-    hierarchy: Mapping[str, Any] | None,
-) -> None:
-    if name is not None:
-        seed.name = clean_text("name", " ".join(name.split()), 60)
-    if bio is not None:
-        seed.bio = clean_text("bio", bio, 500, required=False)
-    if prompt is not None:
-        seed.prompt = clean_text("prompt", prompt, 2000, required=False)
-    if examples is not None:
-        seed.examples = clean_examples(examples)
-    if language is not None:
-        seed.language = clean_text("language", " ".join(language.split()), 40, required=False)
-    if hierarchy is not None:
-        seed.inference_hierarchy = clean_choice(hierarchy, seed.inference_hierarchy)
-    for trait, value in clean_traits(traits, seed.traits)._asdict().items():
+def _assign(seed: Seed, details: dict[str, Any]) -> None:
+    if unknown := sorted(set(details) - set(DETAILS)):
+        raise InvalidField(unknown[0], "this is not a detail of a seed.")
+    for name, clean in _CLEANERS.items():
+        if details.get(name) is not None:
+            setattr(seed, name, clean(seed, details[name]))
+    base = seed.traits
+    if preset := details.get("preset"):
+        base, seed.preset = preset_traits(preset), preset.upper()
+    for trait, value in clean_traits(details.get("traits"), base)._asdict().items():
         setattr(seed, trait, value)
 
 

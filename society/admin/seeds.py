@@ -79,6 +79,7 @@ class SeedAdmin(ActionAdmin):
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         traits = [*TRAIT_NAMES] if obj else ["preset", *TRAIT_NAMES]
+        traits += ["personality_enabled", "evolves"]
         return [
             (None, {"fields": ["name", "owner", "bio", *(["lives_as", "seed_id"] if obj else [])]}),
             ("Personality", {"description": "Each trait is from 0 to 1.", "fields": traits}),

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Protocol
 
 from django.db.models import QuerySet
 
@@ -23,6 +24,14 @@ from runtime.models import Network
 from .listeners import Listeners
 from .walking import walk
 
+
+class HasSeedId(Protocol):
+    @property
+    def seed_id(self) -> str: ...
+
+
+SeedRef = HasSeedId | str
+"""A seed's or a citizen's record, or a seed id."""
 CitizenRef = Citizen | str
 EnclaveRef = Enclave | str
 PostRef = Post | int
@@ -55,6 +64,9 @@ class Caller:
 
     def citizen(self, ref: CitizenRef) -> citizen_models.Citizen:
         return citizen_queries.by_handle(ref if isinstance(ref, str) else ref.handle)
+
+    def seed(self, ref: SeedRef) -> citizen_models.Seed:
+        return citizen_queries.owned_seed(ref if isinstance(ref, str) else ref.seed_id, self.user)
 
     def enclave(self, ref: EnclaveRef) -> enclave_models.Enclave:
         return enclave_queries.by_name(ref if isinstance(ref, str) else ref.name)

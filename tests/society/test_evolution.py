@@ -71,7 +71,7 @@ def test_a_batch_stores_its_drift_in_two_queries_however_many_evolve(world, shel
 
 def test_switching_off_freezes_and_a_reset_returns_to_the_baseline(world, ada, shelf):
     drifted = ada.traits
-    life.update_citizen(ada, by=world.alice, evolves=False)
+    update_seed(ada.seed, by=world.alice, evolves=False)
     assert run_session(ada).posts_read and fresh(ada).traits == drifted
     with refused("forbidden"):
         evolution.reset_traits(ada, by=world.bob)

@@ -1,0 +1,3 @@
+from .life import Memory, RecordedStep, Sample, Session, Wish
+
+__all__ = ["Memory", "RecordedStep", "Sample", "Session", "Wish"]
