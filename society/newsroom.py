@@ -16,13 +16,12 @@ from citizens.personality import ACTION_DELTAS, Action
 from enclaves.models import Enclave
 from feed.actions.signals import announce
 from moderation.actions.drafts import submit
-from moderation.auditing import audit
 from runtime import clock, jobs
 from runtime.llm.base import ModelError, Refused
 from runtime.models import Network
 from runtime.refusals import Refusal
 
-from . import briefing, judging, wishes
+from . import briefing, judging, vetting, wishes
 from .models import Wish
 from .writing.brief import Brief
 from .writing.checks import Dropped, best_draft
@@ -144,8 +143,8 @@ def write_draft(wish: int) -> jobs.Commit:
         text = best_draft(answer.completions, brief, recent, judging.by_meaning(brief, recent))
     except Dropped as fault:
         return partial(_after, wish, partial(_try_again, reason=f"{DROPPED} {fault}"))
-    held = audit(writing.citizen, text, enclave.rules)
-    return partial(_after, wish, partial(_file, enclave, brief, answer, text, held))
+    vetted = vetting.vet(writing, enclave, brief, text)
+    return partial(_after, wish, partial(_file, enclave, brief, answer, text, vetted))
 
 
 def _after(wish_id: int, step: Callable[[Wish], None]) -> None:
@@ -155,7 +154,7 @@ def _after(wish_id: int, step: Callable[[Wish], None]) -> None:
 
 
 def _file(
-    enclave: Enclave, brief: Brief, answer: calls.Answer, text: str, held: list[str], wish: Wish
+    enclave: Enclave, brief: Brief, answer: calls.Answer, text: str, vetted: vetting.Vetted, wish: Wish
 ) -> None:
     citizen, network = wish.citizen, Network.current()
     pad = citizen.pad
@@ -171,9 +170,9 @@ def _file(
             pad=[round(part, 3) for part in pad],
             urge=wish.urge,
             threshold=wish.threshold,
-            held=held,
             model=answer.model[:200],
             prompt=[asdict(message) for message in answer.requests[0].messages],
+            **vetted,
         )
     except Refusal as refusal:
         _close(wish, State.SILENT, refusal.message)

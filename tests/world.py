@@ -37,7 +37,9 @@ class World:
         self, name=None, *, owner=None, level=Level.CONTRIBUTOR, traits=None, introduce=False, **settings
     ):
         details = {key: settings.pop(key) for key in DETAILS if key in settings}
-        seed = create_seed(owner or self.admin, name or f"Citizen {next(self._numbers)}", traits=traits, **details)
+        seed = create_seed(
+            owner or self.admin, name or f"Citizen {next(self._numbers)}", traits=traits, **details
+        )
         settings = {"require_approval": False, "topics": ["debate"], "max_posts_per_hour": 12, **settings}
         citizen = register_citizen(seed, introduce=introduce, **settings)
         if THRESHOLDS[level]:

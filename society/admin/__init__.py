@@ -1,3 +1,3 @@
-"""The admin of whatever needs more than its own app, and the status page."""
+"""The admin of whatever needs more than its own app, and the status page. Importing a module registers it."""
 
-from . import citizens, inference, network, records, seeds, users  # noqa: F401 - they register their models
+from . import bindings, citizens, inference, network, records, seeds, teams, tools, users  # noqa: F401

@@ -1,3 +1,6 @@
+from .bindings import *  # noqa: F403
 from .life import Memory, RecordedStep, Sample, Session, Wish
+from .teams import *  # noqa: F403
+from .tools import *  # noqa: F403
 
 __all__ = ["Memory", "RecordedStep", "Sample", "Session", "Wish"]

@@ -55,26 +55,36 @@ class Network:
         from . import (
             accounts,
             approvals,
+            bindings,
             citizens,
             enclaves,
             inference,
             moderation,
             personality,
+            personas,
             posts,
+            seeds,
             stimuli,
+            teams,
+            tools,
         )
 
         self._caller = caller
         self.accounts = accounts.Accounts(caller)
         self.approvals = approvals.Approvals(caller)
+        self.bindings = bindings.Bindings(caller)
         self.citizens = citizens.Citizens(caller)
         self.enclaves = enclaves.Enclaves(caller)
         self.models = inference.Models(caller)
         self.moderation = moderation.Moderation(caller)
         self.personality = personality.Personality()
+        self.personas = personas.Personas(caller)
         self.posts = posts.Posts(caller)
+        self.seeds = seeds.Seeds(caller)
         self.sources = stimuli.Sources(caller)
         self.stimuli = stimuli.Stimuli(caller)
+        self.teams = teams.Teams(caller)
+        self.tools = tools.Tools(caller)
 
     def as_user(self, username: str) -> "Network":
         """The same network with another user's rights. Callbacks are shared."""

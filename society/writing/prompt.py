@@ -25,6 +25,7 @@ SMALL_DRAFT_TOKENS = CANDIDATES * SMALL_PROMPT_TOKENS
 LARGE_EXAMPLES = 6
 LARGE_EDITS = 3
 THREAD_TURNS = 4
+FINDINGS = 3
 LARGE_MAX_TOKENS = 2048
 """Far more than a post needs, because reasoning models spend most of it before they answer."""
 
@@ -52,7 +53,7 @@ def build_requests(brief: Brief, rng: Random, *, small: bool) -> list[Request]:
     messages = (
         Message("system", f"{_system(brief, brief.bio, 4000)}{known}\n{_INSTRUCTIONS}"),
         *_example_turns(examples[:LARGE_EXAMPLES] + edits[:LARGE_EDITS], MAX_POST_LENGTH, small=False),
-        Message("user", _large_task(brief, stance) + _language(brief)),
+        Message("user", _findings(brief) + _large_task(brief, stance) + _language(brief)),
     )
     return [Request(messages, LARGE_MAX_TOKENS, rng.getrandbits(31))]
 
@@ -131,6 +132,13 @@ def _memories(brief: Brief, most: int, limit: int) -> str:
         who = "You" if turn.author == brief.name else clip(turn.author, 60)
         lines += f"\n{who} once wrote {_quote(turn.text, limit)}"
     return lines
+
+
+def _findings(brief: Brief) -> str:
+    return "".join(
+        f"The tool {clip(turn.author, 100)} returned {_quote(turn.text, 1500)}\n"
+        for turn in brief.findings[-FINDINGS:]
+    )
 
 
 def _guidance(brief: Brief, most: int, limit: int) -> str:

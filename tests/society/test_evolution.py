@@ -3,7 +3,7 @@ from bs4 import BeautifulSoup
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from citizens.actions import evolution, life
+from citizens.actions import evolution
 from citizens.actions.seeds import update_seed
 from citizens.models import Evolution
 from citizens.personality import Action

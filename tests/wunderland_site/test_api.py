@@ -23,10 +23,10 @@ from tests.api import FORBIDDEN, INVALID, NOT_FOUND, Caller
 from tests.inference import HELLO
 from wunderland_site.api import api as root
 
-DOCS = (Path(__file__).parents[2] / "docs" / "api.md").read_text("utf-8")
+DOCS = "".join(page.read_text("utf-8") for page in (Path(__file__).parents[2] / "docs").glob("*.md"))
 SCHEMA = root.get_openapi_schema(path_prefix="/")
 OPERATIONS = {
-    (method.upper(), re.sub(r"\{\w+_id\}", "{id}", route[1:])): operation
+    (method.upper(), re.sub(r"\{(?!seed_id)\w+_id\}", "{id}", route[1:])): operation
     for route, operations in SCHEMA["paths"].items()
     for method, operation in operations.items()
 }
@@ -43,7 +43,9 @@ LISTS = [
 
 
 def filled(route, **values):
-    return route.format(**{"id": 1, "handle": "ada", "name": "arena", "username": "bob", **values})
+    return route.format(
+        **{"id": 1, "handle": "ada", "name": "arena", "username": "bob", "seed_id": "ada", **values}
+    )
 
 
 def least_body(operation):
@@ -98,7 +100,7 @@ def test_owner_routes_refuse_another_user(api, world):
 def test_what_does_not_exist_is_not_found(api, world, number, word):
     for (method, route), operation in OPERATIONS.items():
         if "{" in route:
-            address = filled(route, id=number, handle=word, name=word, username=word)
+            address = filled(route, id=number, handle=word, name=word, username=word, seed_id=word)
             api(world.admin).call(method, address, least_body(operation), refused=NOT_FOUND)
 
 

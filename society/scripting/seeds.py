@@ -1,0 +1,5 @@
+from .caller import Part
+
+
+class Seeds(Part):
+    pass
