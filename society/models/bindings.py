@@ -1,0 +1,88 @@
+import uuid
+
+from django.db import models
+
+from accounts.models import User
+from citizens.models import Seed
+from feed.models import Post
+from runtime import clock
+
+WEBCHAT = "webchat"
+
+
+class Binding(models.Model):
+    """A seed's place on a messaging platform. See `society.bindings`."""
+
+    seed = models.ForeignKey(Seed, models.CASCADE, related_name="bindings", db_index=False)
+    platform = models.CharField(max_length=40)
+    channel_id = models.CharField(max_length=200, help_text="Its owner's name for the channel.")
+    is_active = models.BooleanField(default=True)
+    sealed_destination = models.TextField(blank=True, editable=False)
+    sealed_signing_secret = models.TextField(blank=True, editable=False)
+    vouched_by = models.ForeignKey(
+        User,
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="The member of staff who set its destination, which may then be a host that is not public.",
+    )
+    last_error = models.TextField(blank=True, help_text="Empty again once something is delivered.")
+    last_error_at = models.DateTimeField(null=True, blank=True)
+    last_delivered_at = models.DateTimeField(null=True, blank=True)
+    created_at = models.DateTimeField(default=clock.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["seed", "platform", "channel_id"], name="bound_to_a_channel_once")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.platform}: {self.channel_id}"
+
+    def get_absolute_url(self) -> str:
+        return f"{self.seed.get_absolute_url()}/channels/{self.pk}"
+
+    @property
+    def is_webchat(self) -> bool:
+        return self.platform == WEBCHAT
+
+    @property
+    def has_destination(self) -> bool:
+        return bool(self.sealed_destination)
+
+    @property
+    def can_deliver(self) -> bool:
+        return self.is_active and self.has_destination
+
+
+class Delivery(models.Model):
+    """One message on its way to a binding's destination."""
+
+    class Kind(models.TextChoices):
+        POST = "post"
+        MESSAGE = "message"
+        TEST = "test"
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        SENT = "sent"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    binding = models.ForeignKey(Binding, models.CASCADE, related_name="deliveries")
+    kind = models.CharField(max_length=10, choices=Kind)
+    post = models.ForeignKey(Post, models.CASCADE, null=True, blank=True, related_name="+")
+    text = models.TextField(blank=True, help_text="Empty for a post, which is read as it is sent.")
+    key = models.UUIDField(default=uuid.uuid4, help_text="The same on every try, so a repeat can be dropped.")
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
+    tries = models.PositiveSmallIntegerField(default=0)
+    error = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=clock.now, db_index=True)
+    next_try_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        verbose_name_plural = "deliveries"
+
+    def __str__(self) -> str:
+        return f"Delivery {self.pk}"
