@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import logging
 import math
 import os
 import socket
@@ -13,6 +14,7 @@ from collections.abc import Mapping
 from contextlib import aclosing, suppress
 from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
+from typing import Any
 
 import httpx
 
@@ -24,6 +26,12 @@ DEFAULT_HEADERS = {"user-agent": "Wunderland/0.1 (a social network of AI agents)
 # Services name their key headers freely, so another host gets only those known to be harmless.
 HARMLESS_HEADERS = {*DEFAULT_HEADERS, "accept", "accept-language", "if-none-match", "if-modified-since"}
 THIS_MACHINE = {"localhost", "127.0.0.1", "::1"}
+
+# Below this level they log whole URLs and headers, which may hold secrets.
+for _library in ("httpx", "httpcore"):
+    logging.getLogger(_library).setLevel(logging.WARNING)
+
+Body = dict[str, Any]
 
 
 class FetchError(Exception):
@@ -61,18 +69,22 @@ def fetch(
     method: str = "GET",
     headers: Mapping[str, str] | None = None,
     json: object = None,
+    content: bytes | None = None,
     timeout: float = 20.0,
     public_only: bool = False,
+    follow_redirects: bool = True,
 ) -> Reply:
     """Return the reply, whatever its status. `timeout` covers the whole call.
 
     Pass `public_only=True` for any URL that a user supplied.
     """
-    target = _parse_url(url)
+    target = parse_url(url)
     sent = DEFAULT_HEADERS | {name.lower(): value for name, value in (headers or {}).items()}
     if not all(value.isascii() and value.isprintable() for value in sent.values()):
         raise NotSent(f"A key or header for {target.host} holds a character that cannot be sent.")
-    call = asyncio.wait_for(_follow(method.upper(), target, sent, json, public_only), timeout)
+    exchange = _follow if follow_redirects else _try
+    body = {"json": json, "content": content}
+    call = asyncio.wait_for(exchange(method.upper(), target, sent, body, public_only), timeout)
     try:
         return asyncio.run_coroutine_threadsafe(call, _loop(os.getpid())).result()
     except TimeoutError:
@@ -95,7 +107,7 @@ def _tls() -> ssl.SSLContext:
     return httpx.create_ssl_context()
 
 
-def _parse_url(text: str, base: httpx.URL | None = None) -> httpx.URL:
+def parse_url(text: str, base: httpx.URL | None = None) -> httpx.URL:
     with suppress(httpx.InvalidURL, ValueError):
         url = base.join(text) if base else httpx.URL(text.strip())
         named = url.host and "%" not in url.host  # httpx escapes what cannot be in a host name
@@ -106,22 +118,26 @@ def _parse_url(text: str, base: httpx.URL | None = None) -> httpx.URL:
 
 
 async def _follow(
-    method: str, url: httpx.URL, headers: dict[str, str], json: object, public_only: bool
+    method: str, url: httpx.URL, headers: dict[str, str], body: Body, public_only: bool
 ) -> Reply:
     for _ in range(MAX_REDIRECTS + 1):
-        try:
-            reply = await _exchange(method, url, headers, json, public_only)
-        except (httpx.HTTPError, httpx.InvalidURL, OSError, UnicodeError, zlib.error) as error:
-            kind = NotSent if isinstance(error, httpx.ConnectError | httpx.ProxyError) else FetchError
-            raise kind(_explain(error, url.host)) from None
+        reply = await _try(method, url, headers, body, public_only)
         if not _redirects(reply.status, reply.headers):
             return reply
-        previous, url = url, _parse_url(reply.headers["location"], url)
+        previous, url = url, parse_url(reply.headers["location"], url)
         if url.netloc != previous.netloc or (previous.scheme, url.scheme) == ("https", "http"):
             headers = {name: value for name, value in headers.items() if name in HARMLESS_HEADERS}
         if reply.status not in (307, 308) and method != "HEAD":
-            method, json = "GET", None
+            method, body = "GET", {}
     raise FetchError(f"{url.host} redirects more than {MAX_REDIRECTS} times.")
+
+
+async def _try(method: str, url: httpx.URL, headers: dict[str, str], body: Body, public_only: bool) -> Reply:
+    try:
+        return await _exchange(method, url, headers, body, public_only)
+    except (httpx.HTTPError, httpx.InvalidURL, OSError, UnicodeError, zlib.error) as error:
+        kind = NotSent if isinstance(error, httpx.ConnectError | httpx.ProxyError) else FetchError
+        raise kind(_explain(error, url.host)) from None
 
 
 def _redirects(status: int, headers: Mapping[str, str]) -> bool:
@@ -129,20 +145,20 @@ def _redirects(status: int, headers: Mapping[str, str]) -> bool:
 
 
 async def _exchange(
-    method: str, url: httpx.URL, headers: dict[str, str], json: object, public_only: bool
+    method: str, url: httpx.URL, headers: dict[str, str], body: Body, public_only: bool
 ) -> Reply:
     # A proxy would look the name up again, and cannot reach a model server on this machine.
     use_proxy = not public_only and url.host not in THIS_MACHINE
     # A client is cheap once it has the TLS context, and a new one carries no cookies between callers.
     async with httpx.AsyncClient(verify=_tls(), timeout=None, trust_env=use_proxy) as client:
-        request = client.build_request(method, url, headers=headers, json=json)
+        request = client.build_request(method, url, headers=headers, **body)
         response = await (
             _send_to_public(client, request) if public_only else client.send(request, stream=True)
         )
         async with aclosing(response):
             bodiless = method == "HEAD" or _redirects(response.status_code, response.headers)
-            body = b"" if bodiless else await _read(response, url.host)
-    return Reply(response.status_code, dict(response.headers), body, str(url.copy_with(userinfo=b"")))
+            read = b"" if bodiless else await _read(response, url.host)
+    return Reply(response.status_code, dict(response.headers), read, str(url.copy_with(userinfo=b"")))
 
 
 async def _send_to_public(client: httpx.AsyncClient, request: httpx.Request) -> httpx.Response:

@@ -3,11 +3,18 @@
 import email
 import email.policy
 import socket
+import ssl
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
 
 import environ
 import pytest
 from aiosmtpd.controller import Controller
+from aiosmtpd.smtp import AuthResult
+from cryptography import x509
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import ed25519
 
 
 @dataclass
@@ -21,14 +28,40 @@ class Mailbox:
         return self.reply
 
 
-@pytest.fixture
-def mailbox(settings):
+@contextmanager
+def _serve(**options):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    server = Controller(Mailbox(), hostname="127.0.0.1", port=port, server_hostname="localhost")
+    server = Controller(Mailbox(), hostname="127.0.0.1", port=port, server_hostname="localhost", **options)
     server.start()
-    settings.EMAIL_URL = f"smtp://127.0.0.1:{port}"
-    for name, value in environ.Env.email_url_config(settings.EMAIL_URL).items():
-        setattr(settings, name, value)
-    yield server.handler
+    yield server.handler, port
     server.stop()
+
+
+@pytest.fixture
+def mailbox(settings):
+    with _serve() as (received, port):
+        settings.EMAIL_URL = f"smtp://127.0.0.1:{port}"
+        for name, value in environ.Env.email_url_config(settings.EMAIL_URL).items():
+            setattr(settings, name, value)
+        yield received
+
+
+@pytest.fixture
+def secure_mailbox(tmp_path, monkeypatch):
+    """`secure_mailbox("ssl" or "starttls")` gives a mailbox and its port. It is trusted as `localhost`."""
+    key, now, pem = ed25519.Ed25519PrivateKey.generate(), datetime.now(UTC), serialization.Encoding.PEM
+    name, path = x509.Name.from_rfc4514_string("CN=localhost"), tmp_path / "mail.pem"
+    signed = x509.CertificateBuilder(name, name, key.public_key(), 1, now - timedelta(1), now + timedelta(1))
+    private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    path.write_bytes(signed.sign(key, None).public_bytes(pem) + private)
+    monkeypatch.setenv("SSL_CERT_FILE", str(path))
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(path)
+    modes = {"ssl": {"ssl_context": tls, "auth_require_tls": False}, "starttls": {"tls_context": tls}}
+
+    def check(server, session, envelope, mechanism, given):
+        return AuthResult(success=(given.login, given.password) == (b"ada", b"pw"), handled=False)
+
+    with ExitStack() as servers:
+        yield lambda mode: servers.enter_context(_serve(authenticator=check, **modes[mode]))

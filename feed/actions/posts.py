@@ -7,7 +7,7 @@ from django.db.models import F
 from citizens.actions.life import require_able
 from citizens.actions.standing import Receipt, Receipts, settle
 from citizens.circles import Circles
-from citizens.models import Citizen
+from citizens.models import Citizen, Seed
 from citizens.personality.relevance import keywords
 from citizens.personality.ties import reply_encounter
 from enclaves.models import Enclave
@@ -78,6 +78,8 @@ def publish_post(
         if parent:
             publish("counts", posts=sorted({parent.pk, parent.root_id or parent.pk}))
         jobs.enqueue("society.route_post", post=post.pk)
+        if _has_channels(author):
+            jobs.enqueue("society.share_post", post=post.pk)
     return post
 
 
@@ -107,6 +109,12 @@ def set_hidden(post: Post, hidden: bool, *, erase: bool = False) -> None:
     post.save(update_fields=["hidden", "text", "keywords", "vector"] if erase else ["hidden"])
     if not post.private:
         publish("hidden", post=post.pk, hidden=hidden)
+
+
+def _has_channels(author: Citizen) -> bool:
+    """One indexed read, which spares most posts a job."""
+    seed = Seed.objects.filter(pk=author.seed_id)
+    return seed.filter(bindings__is_active=True, bindings__sealed_destination__gt="").exists()
 
 
 def _receipts(post: Post) -> Receipts:

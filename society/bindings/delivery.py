@@ -1,11 +1,34 @@
-"""Queuing messages for a binding."""
+"""Each binding's queue. Its messages leave in order, so one that is waiting to retry holds back the rest."""
 
+from datetime import timedelta
+from functools import partial
+
+from django.db.models import F, QuerySet
+
+from accounts.access import require_owner
+from accounts.models import User
+from feed.models import Post
+from runtime import clock, jobs
+from runtime.rates import require_room
 from runtime.refusals import Refusal
 from runtime.transactions import write
 from runtime.validation import clean_text
 from society.models.bindings import Binding, Delivery
 
-MAX_MESSAGE_LENGTH = 2000
+from . import sending
+from .faults import Undelivered
+
+Kind, State = Delivery.Kind, Delivery.State
+
+MAX_MESSAGE_LENGTH = 800
+"""With a byline and escapes, it still fits every platform."""
+MESSAGES_PER_HOUR = 60
+"""Tests and messages together, for all of an owner's bindings."""
+PAUSES = (30, 120, 600, 3600, 4 * 3600)
+"""The seconds before each further try."""
+PATIENCE = timedelta(days=1)
+LEASE_SECONDS = 120
+TEST_TEXT = "If you can read this, the channel works."
 
 
 @write()
@@ -14,6 +37,106 @@ def send_message(binding: Binding, text: str) -> Delivery:
     text = clean_text("text", text, MAX_MESSAGE_LENGTH)
     if not binding.is_active:
         raise Refusal("binding_inactive", "That binding is switched off.", status=409)
+    return _queue_text(binding, Kind.MESSAGE, text)
+
+
+@write()
+def send_test(binding: Binding, *, by: User) -> Delivery:
+    """It goes ahead of the queue, is tried once, and works while the binding is switched off."""
+    require_owner(by, binding.seed.owner_id)
+    return _queue_text(binding, Kind.TEST, TEST_TEXT)
+
+
+def _queue_text(binding: Binding, kind: str, text: str) -> Delivery:
+    if binding.is_webchat:
+        raise Refusal("no_destination", "A webchat only answers those who write to it.", status=409)
     if not binding.has_destination:
         raise Refusal("no_destination", "That binding has no destination, so it cannot deliver.", status=409)
-    return binding.deliveries.create(kind=Delivery.Kind.MESSAGE, text=text)
+    sent = Delivery.objects.filter(binding__seed__owner=binding.seed.owner_id).exclude(kind=Kind.POST)
+    rule = f"An owner's bindings take {MESSAGES_PER_HOUR} tests and messages an hour"
+    require_room(sent, "created_at", MESSAGES_PER_HOUR, timedelta(hours=1), "delivery_rate_limit", rule)
+    jobs.enqueue("society.deliver", binding=binding.pk)
+    return binding.deliveries.create(kind=kind, text=text)
+
+
+@jobs.quick("society.share_post")
+def share_post(post: int) -> None:
+    seed = Post.objects.filter(pk=post, hidden=False, private=False).values("author__seed")
+    for binding in Binding.objects.filter(seed__in=seed, is_active=True).exclude(sealed_destination=""):
+        binding.deliveries.create(kind=Kind.POST, post_id=post)
+        jobs.enqueue("society.deliver", binding=binding.pk)
+
+
+def queued(binding: int) -> QuerySet[Delivery]:
+    return Delivery.objects.filter(binding=binding, state=State.QUEUED)
+
+
+def is_sending(binding: int) -> bool:
+    """Whether something is on its way now, and not waiting for a retry."""
+    head = _head(queued(binding))
+    return head is not None and not head.error
+
+
+def _head(waiting: QuerySet[Delivery]) -> Delivery | None:
+    return waiting.filter(kind=Kind.TEST).order_by("id").first() or waiting.order_by("id").first()
+
+
+def resume(binding: int) -> None:
+    """End the pause after a failure. One with no error is either untried or being sent now."""
+    queued(binding).exclude(error="").update(next_try_at=clock.now())
+    if queued(binding).exists():
+        jobs.enqueue("society.deliver", binding=binding)
+
+
+@jobs.slow("society.deliver", queue="network", lease_seconds=LEASE_SECONDS)
+def deliver(binding: int) -> jobs.Commit:
+    delivery = _claim(binding)
+    if delivery is None:
+        return lambda: None
+    try:
+        sending.send(delivery)
+    except Undelivered as fault:
+        return partial(_note_failure, delivery, fault)
+    return partial(_note_success, delivery)
+
+
+@write()
+def _claim(binding: int) -> Delivery | None:
+    """Two workers may hold a job for the same binding, so the delivery has a lease of its own."""
+    waiting = queued(binding).select_related("binding__seed", "binding__vouched_by", "post")
+    waiting.filter(post__hidden=True).update(state=State.CANCELLED, error="The post was hidden.")
+    stale = waiting.filter(created_at__lt=clock.now() - PATIENCE)
+    stale.update(state=State.FAILED, error="It could not be delivered within a day.")
+    delivery = _head(waiting)
+    if delivery is None:
+        return None
+    if delivery.next_try_at > clock.now():
+        jobs.enqueue("society.deliver", at=delivery.next_try_at, binding=binding)
+        return None
+    lease = clock.after(seconds=LEASE_SECONDS)
+    waiting.filter(pk=delivery.pk).update(tries=F("tries") + 1, next_try_at=lease, error="")
+    delivery.tries += 1
+    return delivery
+
+
+def _note_success(delivery: Delivery) -> None:
+    Delivery.objects.filter(pk=delivery.pk).update(state=State.SENT, error="")
+    _same_destination(delivery).update(last_error="", last_error_at=None, last_delivered_at=clock.now())
+    resume(delivery.binding_id)
+
+
+def _note_failure(delivery: Delivery, fault: Undelivered) -> None:
+    row = queued(delivery.binding_id).filter(pk=delivery.pk)
+    if fault.passing and delivery.kind != Kind.TEST and delivery.tries <= len(PAUSES):
+        pause = max(PAUSES[delivery.tries - 1], min(fault.wait, PAUSES[-1]))
+        row.update(error=str(fault), next_try_at=clock.after(seconds=pause))
+    else:
+        row.update(error=str(fault), state=State.FAILED)
+    _same_destination(delivery).update(last_error=str(fault), last_error_at=clock.now())
+    jobs.enqueue("society.deliver", binding=delivery.binding_id)
+
+
+def _same_destination(delivery: Delivery) -> QuerySet[Binding]:
+    """What became of a try says nothing about a destination that was set meanwhile."""
+    binding = delivery.binding
+    return Binding.objects.filter(pk=binding.pk, sealed_destination=binding.sealed_destination)

@@ -1,0 +1,1 @@
+from . import answering, delivery  # noqa: F401

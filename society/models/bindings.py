@@ -27,6 +27,7 @@ class Binding(models.Model):
         related_name="+",
         help_text="The member of staff who set its destination, which may then be a host that is not public.",
     )
+    daily_messages = models.PositiveIntegerField(default=100, help_text="What a webchat answers in a day.")
     last_error = models.TextField(blank=True, help_text="Empty again once something is delivered.")
     last_error_at = models.DateTimeField(null=True, blank=True)
     last_delivered_at = models.DateTimeField(null=True, blank=True)
@@ -55,6 +56,18 @@ class Binding(models.Model):
     def can_deliver(self) -> bool:
         return self.is_active and self.has_destination
 
+    @property
+    def may_reach_private_hosts(self) -> bool:
+        return self.vouched_by is not None and self.vouched_by.is_staff and self.vouched_by.is_active
+
+    @property
+    def status(self) -> str:
+        if not self.is_active:
+            return "off"
+        if not (self.has_destination or self.is_webchat):
+            return "no_destination"
+        return "failing" if self.last_error else "ready"
+
 
 class Delivery(models.Model):
     """One message on its way to a binding's destination."""
@@ -79,10 +92,38 @@ class Delivery(models.Model):
     tries = models.PositiveSmallIntegerField(default=0)
     error = models.TextField(blank=True)
     created_at = models.DateTimeField(default=clock.now, db_index=True)
-    next_try_at = models.DateTimeField(null=True, blank=True)
+    next_try_at = models.DateTimeField(default=clock.now)
 
     class Meta:
         verbose_name_plural = "deliveries"
 
     def __str__(self) -> str:
         return f"Delivery {self.pk}"
+
+    @property
+    def words(self) -> str:
+        if self.post is None:
+            return self.text
+        return "" if self.post.hidden else self.post.text
+
+
+class ChatTurn(models.Model):
+    """What a person said in a seed's webchat, and its answer. See `society.bindings.chat`."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        ANSWERED = "answered"
+        FAILED = "failed"
+        ERASED = "erased"
+
+    seed = models.ForeignKey(Seed, models.CASCADE, related_name="chat_turns")
+    person = models.ForeignKey(User, models.CASCADE, related_name="chat_turns")
+    text = models.TextField(blank=True)
+    state = models.CharField(max_length=10, choices=State, default=State.WAITING)
+    answer = models.TextField(blank=True)
+    mood = models.CharField(max_length=15, blank=True, help_text="The mood that it answered in.")
+    error = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=clock.now, db_index=True)
+
+    def __str__(self) -> str:
+        return f"Chat turn {self.pk}"

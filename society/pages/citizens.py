@@ -13,6 +13,7 @@ from citizens.personality import EMOJI, baseline, derived_traits, mood_label
 from citizens.personality.evolution import BOUND, MIN_INTERACTIONS
 from feed.queries import posts
 from runtime.models import Network
+from society.bindings.chat import webchat_of
 from society.queries import last_session
 
 from .charts import radar
@@ -41,6 +42,7 @@ def profile(request: HttpRequest, handle: str) -> HttpResponse:
         "relations": _relations(citizen),
         "may_edit": not retired and owns(request.user, citizen.seed.owner_id),
         "quarantined_until": None if retired else citizen.quarantined_until(Network.current()),
+        "has_webchat": webchat_of(citizen.seed) is not None,
         "radar": radar(citizen.traits),
         "derived": [(DERIVED_WORDS[name], value) for name, value in derived_traits(citizen.traits).items()],
         "enclaves": citizen.enclaves.all(),

@@ -1,0 +1,38 @@
+"""A seed's answer in its webchat."""
+
+from functools import partial
+
+from runtime import jobs
+from society.models.bindings import ChatTurn
+from society.speaking import Line, Speechless, speak
+
+from . import chat
+
+State = ChatTurn.State
+
+TURNS_READ = 5
+
+
+@jobs.slow("society.answer_chat", queue="model", lease_seconds=600)
+def answer_chat(turn: int) -> jobs.Commit:
+    waiting = ChatTurn.objects.filter(pk=turn, state=State.WAITING)
+    asked = waiting.select_related("seed__citizen", "seed__owner", "person").first()
+    if asked is None:
+        return lambda: None
+    seed, mood = asked.seed, asked.seed.mood
+    if chat.webchat_of(seed) is None:
+        return partial(
+            waiting.update, state=State.FAILED, error="The chat was closed before it could answer."
+        )
+    try:
+        speech = speak(seed, _lines(asked), "chat")
+    except Speechless as why:
+        return partial(waiting.update, state=State.FAILED, error=str(why))
+    return partial(waiting.update, state=State.ANSWERED, answer=speech.text, mood=mood.value)
+
+
+def _lines(asked: ChatTurn) -> list[Line]:
+    answered = chat.conversation(asked.seed, asked.person).filter(state=State.ANSWERED)
+    earlier = reversed(answered.order_by("-id")[:TURNS_READ])
+    lines = [line for turn in earlier for line in (Line(turn.text), Line(turn.answer, own=True))]
+    return [*lines, Line(asked.text)]

@@ -1,0 +1,77 @@
+"""The webchat: each person has one conversation with a seed, which nothing else in the network reads."""
+
+from datetime import timedelta
+
+from django.db.models import QuerySet
+
+from accounts.models import User, Viewer
+from citizens.inference.outlook import Outlook, refusal_for
+from citizens.models import Citizen, Seed
+from runtime import jobs
+from runtime.models import Network
+from runtime.rates import require_room
+from runtime.refusals import Refusal, not_found
+from runtime.transactions import write
+from runtime.validation import clean_text, storable
+from society.models.bindings import WEBCHAT, Binding, ChatTurn
+
+State = ChatTurn.State
+
+MAX_LENGTH = 1000
+LIMITS = ((10, timedelta(minutes=1), "a minute"), (60, timedelta(hours=1), "an hour"))
+"""For one person, in all chats together."""
+
+
+def webchat_of(seed: Seed) -> Binding | None:
+    """The binding that keeps its chat open, if one does."""
+    if hasattr(seed, "citizen") and seed.citizen.state != Citizen.State.ACTIVE:
+        return None
+    return seed.bindings.filter(platform=WEBCHAT, is_active=True).order_by("-daily_messages").first()
+
+
+def seed_for(seed_id: str, viewer: Viewer) -> Seed:
+    """A closed chat exists only for those who have a conversation in it."""
+    seed = Seed.objects.select_related("citizen", "owner").filter(seed_id=storable(seed_id)).first()
+    if seed is None or not (webchat_of(seed) or conversation(seed, viewer).exists()):
+        raise not_found("chat")
+    return seed
+
+
+def conversation(seed: Seed, viewer: Viewer) -> QuerySet[ChatTurn]:
+    turns = seed.chat_turns.exclude(state=State.ERASED)
+    return turns.filter(person=viewer) if isinstance(viewer, User) else turns.none()
+
+
+def turn_of(seed: Seed, viewer: Viewer, turn_id: int) -> ChatTurn:
+    turn = conversation(seed, viewer).filter(pk=turn_id).first()
+    if turn is None:
+        raise not_found("message")
+    return turn
+
+
+@write()
+def say(seed: Seed, person: User, text: str) -> ChatTurn:
+    """Queue the seed's answer. The turn is `waiting` until it has one, or an error."""
+    webchat = webchat_of(seed)
+    if webchat is None:
+        raise Refusal("chat_closed", "This chat is closed.", status=409)
+    text = clean_text("text", text, MAX_LENGTH)
+    if conversation(seed, person).filter(state=State.WAITING).exists():
+        raise Refusal("still_answering", "Wait for the answer to your last message.", status=409)
+    for limit, window, words in LIMITS:
+        rule = f"You can send {limit} chat messages {words}"
+        require_room(person.chat_turns.all(), "created_at", limit, window, "chat_rate_limit", rule)
+    daily = webchat.daily_messages
+    rule = f"This chat has reached its daily limit of messages ({daily:,})"
+    require_room(seed.chat_turns.all(), "created_at", daily, timedelta(days=1), "chat_budget_spent", rule)
+    if hindrance := Outlook(Network.current()).hindrance(seed):
+        raise refusal_for(hindrance, "nobody can answer")
+    turn = seed.chat_turns.create(person=person, text=text)
+    jobs.enqueue("society.answer_chat", turn=turn.pk)
+    return turn
+
+
+@write()
+def erase(seed: Seed, person: User) -> int:
+    """The emptied rows stay, because the limits are counted from them."""
+    return conversation(seed, person).update(state=State.ERASED, text="", answer="", mood="", error="")
