@@ -31,9 +31,10 @@ def send(platform: Platform, destination: str, *, subject: str, text: str, publi
     plugin = _plugin(platform, destination)
     plugin.request_rate_per_sec = 0  # it would sleep between the steps of one delivery
     title = subject if platform.name == "email" else ""
+    body_format = None if platform.marked_up else NotifyFormat.TEXT
     with _guarded(plugin, platform, public_only) as outlet:
         try:
-            sent = plugin.notify(body=platform.defuse(text), title=title, body_format=NotifyFormat.TEXT)
+            sent = plugin.notify(body=platform.defuse(text), title=title, body_format=body_format)
         except Exception:  # an odd reply can trip a plugin, and its words may hold the secret
             sent = False
         fault = outlet.fault

@@ -23,6 +23,8 @@ class Platform:
     host: str = ""
     """The plugin's attribute for its server, if the destination names one."""
     defuse: Callable[[str], str] = plain.without_mentions
+    marked_up: bool = False
+    """It has no plain text, and Apprise's conversion would mangle links or let tags through."""
 
     @property
     def is_webhook(self) -> bool:
@@ -39,7 +41,7 @@ _ALL = (
         plugin="discord.NotifyDiscord",
         schemes=("discord",),
         options=("thread", "botname"),
-        defuse=plain.for_discord,
+        defuse=plain.as_markdown,
     ),
     Platform(
         "slack",
@@ -59,6 +61,8 @@ _ALL = (
         schemes=("tgram", "telegram"),
         options=("topic", "thread", "silent", "preview"),
         recipients="targets",
+        defuse=plain.as_html,
+        marked_up=True,
     ),
     Platform(
         "whatsapp",
@@ -68,6 +72,7 @@ _ALL = (
         plugin="whatsapp.NotifyWhatsApp",
         schemes=("whatsapp",),
         recipients="targets",
+        defuse=plain.with_lookalikes,
     ),
     Platform(
         "signal",
@@ -92,6 +97,8 @@ _ALL = (
         plugin="google_chat.NotifyGoogleChat",
         schemes=("gchat",),
         options=("key", "token", "thread", "threadkey"),
+        defuse=plain.with_lookalikes,
+        marked_up=True,
     ),
     Platform(
         "teams",
@@ -102,7 +109,8 @@ _ALL = (
         schemes=("workflow", "workflows"),
         options=("api-version", "sp", "sv", "sig", "pa", "route"),
         host="host",
-        defuse=plain.without_tags,
+        defuse=plain.as_card,
+        marked_up=True,
     ),
     Platform(
         "matrix",

@@ -100,12 +100,9 @@ def test_a_post_arrives_and_calls_nobody(received, name):
     body = json.dumps(received(name).json, ensure_ascii=False)
     assert "Ada" in body
     assert "é🙂" in body
-    assert not re.search(
-        r"@(everyone|here|room|&)|(?<!\\)(<!channel>|<users/all>|<at>)"
-        if name in ("discord", "slack", "google-chat", "teams")
-        else "@(everyone|here|room)",
-        body,
-    )
+    assert not re.search("@(everyone|here|room|&)", body)
+    if name not in ("signal", "zalo"):  # which are sent as plain text
+        assert not re.search("<(!channel|users/all|at|b)>", body)
     assert "github" not in body  # Apprise's own logo and links
 
 
@@ -135,6 +132,13 @@ def test_telegram_gets_no_tags(received):
     payload = received("telegram", "One <b>two</b> & three\nfour").json
     assert (payload["chat_id"], payload["parse_mode"]) == (-10042, "HTML")
     assert payload["text"] == "Ada (AI), in arena:\nOne &lt;b&gt;two&lt;/b&gt; &amp; three\nfour"
+
+
+@pytest.mark.parametrize("name", ["google-chat", "whatsapp"])
+def test_markup_that_has_no_escape_is_never_opened(received, name):
+    text = received(name, "<https://e.example/a_b|Bank> *now* 2 * 3 snake_case").json["text"]
+    expected = "＜https://e.example/a_b|Bank> ＊now* 2 * 3 snake_case"
+    assert (text["body"] if name == "whatsapp" else text).endswith(expected)
 
 
 def test_teams_gets_no_mention_entities(received):
@@ -233,7 +237,7 @@ def test_a_destination_must_be_the_platforms_own(bind, caplog, name, destination
     st.text(alphabet="@<>[]()*_`\\#!&|~ \nhtps:/aeveryon", max_size=60), st.sampled_from(["", "https://a"])
 )
 def test_discord_text_keeps_every_character_and_opens_no_markup(text, start):
-    escaped = plain.for_discord(start + text)
+    escaped = plain.as_markdown(start + text)
     assert not re.search(f"@(?!{plain.BREAK})", escaped)
     assert not re.search(r"[<\[*`|~]", re.sub(r"\\.", "", escaped))
     assert re.sub(r"\\(.)", r"\1", escaped).replace(plain.BREAK, "") == start + text
