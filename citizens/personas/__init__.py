@@ -1,0 +1,1 @@
+"""Persona files, read into plain values. Nothing here touches the database, the disk or the network."""

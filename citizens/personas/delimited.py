@@ -1,0 +1,46 @@
+"""CSV, with whichever separator a spreadsheet or a person chose."""
+
+import csv
+import io
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+from . import tables
+from .entry import Entry
+from .refusals import fault
+
+SEPARATORS = ",;\t|"
+_TOP_LENGTH = 200_000
+
+
+def entries(text: str, notes: list[str]) -> Iterator[Entry]:
+    """The separator is the one that gives the best header."""
+    headers = {each: header for each in SEPARATORS if (header := tables.find_header(_top(text, each)))}
+    if not headers:
+        raise tables.no_header()
+    separator = max(headers, key=lambda each: headers[each].known)
+    return tables.entries(_rows(text, separator), headers[separator], notes)
+
+
+def _top(text: str, separator: str) -> Iterator[tables.Row]:
+    lines = io.StringIO(text[:_TOP_LENGTH], newline=None)
+    with suppress(csv.Error):
+        yield from islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), tables.HEADER_WITHIN)
+
+
+def _rows(text: str, separator: str) -> Iterator[tables.Row]:
+    # An unclosed quote would swallow the rest of the file, so a last line is added that must come out alone.
+    end = "\0end"
+    lines = io.StringIO(f"{text}\n{end}", newline=None)
+    number = 0
+    try:
+        for number, row in enumerate(csv.reader(lines, delimiter=separator, skipinitialspace=True), 1):
+            if row == [end]:
+                return
+            if row and row[-1].endswith(end):
+                raise fault(f"Row {number}", "", "a quote is opened and never closed")
+            yield row
+    except csv.Error:
+        problem = f"a cell is longer than {csv.field_size_limit():,} characters, or a quote is never closed"
+        raise fault(f"Row {number + 1}", "", problem) from None
