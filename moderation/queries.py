@@ -1,4 +1,4 @@
-"""Drafts, for their owners and staff; the log, for everyone."""
+"""Drafts and tool calls, for their owners and staff; the log, for everyone."""
 
 from django.db.models import Q, QuerySet
 
@@ -9,6 +9,7 @@ from runtime import clock
 from runtime.refusals import not_found
 
 from .models import Draft, ModerationEntry, Report
+from .models.step_up import REVIEWED, ToolCall
 
 
 def drafts(user: User, *, everyone: bool = False) -> QuerySet[Draft]:
@@ -57,6 +58,36 @@ def draft_behind(post: Post) -> Draft:
     if draft is None:
         raise not_found("record of why this post was written")
     return draft
+
+
+def tool_calls(user: User, *, everyone: bool = False) -> QuerySet[ToolCall]:
+    """The calls of the user's seeds. Staff may ask for everyone's."""
+    rows = ToolCall.objects.select_related("seed__citizen", "decided_by")
+    if everyone:
+        require_staff(user)
+        return rows
+    return rows.filter(seed__owner=user)
+
+
+def waiting(calls: QuerySet[ToolCall]) -> QuerySet[ToolCall]:
+    return calls.filter(state=ToolCall.State.WAITING, expires_at__gt=clock.now())
+
+
+def awaiting(user: User) -> int:
+    """How many drafts and calls wait for the user's decision."""
+    calls = waiting(tool_calls(user)).values("pk")
+    return pending(user).values("pk").union(calls, all=True).count()
+
+
+def unreviewed(calls: QuerySet[ToolCall]) -> QuerySet[ToolCall]:
+    return calls.filter(tier=REVIEWED, started_at__isnull=False, reviewed_at=None)
+
+
+def tool_call_by_id(call_id: int, user: User) -> ToolCall:
+    call = tool_calls(user, everyone=user.is_staff).filter(pk=call_id).first()
+    if call is None:
+        raise not_found("tool call")
+    return call
 
 
 def open_reports(viewer: Viewer) -> QuerySet[Report]:

@@ -20,7 +20,7 @@ from runtime.paging import paginate
 from runtime.refusals import Refusal, not_found
 from runtime.validation import InvalidField
 
-from . import queries
+from . import call_views, queries
 from .actions import drafts as actions
 from .models import Draft
 from .templatetags.drafts import outcome, standing, time_left
@@ -83,7 +83,8 @@ def _report(draft: Draft) -> dict[str, Any]:
 @login_required
 def queue(request: HttpRequest) -> HttpResponse:
     has_citizens = Citizen.objects.filter(seed__owner=signed_in(request)).exists()
-    context = {"has_citizens": has_citizens, "undo_seconds": UNDO_SECONDS}
+    context: dict[str, Any] = {"has_citizens": has_citizens, "undo_seconds": UNDO_SECONDS}
+    context |= call_views.queue(request) | call_views.reviews(request)
     return render(request, "approvals/queue.html", _queue(request) | _aftermath(request) | context)
 
 

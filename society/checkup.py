@@ -16,6 +16,7 @@ from runtime.llm.base import ModelError
 from runtime.models import Job, Network, Status
 
 from . import scheduler
+from .models.tools import ToolServer
 
 _SETTINGS_FIX = "Settings are in the environment or the data folder's .env; restart after changing them."
 
@@ -38,6 +39,7 @@ def examine() -> Iterator[Finding]:
     yield _embeddings()
     yield _scheduler(network)
     yield from _sources()
+    yield from map(_tool_server, ToolServer.objects.filter(is_active=True).order_by("name"))
 
 
 def _database() -> Finding:
@@ -130,6 +132,16 @@ def _scheduler(network: Network) -> Finding:
     if network.paused:
         return Finding("scheduler", "note", "The network is paused.", "Resume it on admin's Status page.")
     return Finding("scheduler", "ok", "It is running.")
+
+
+def _tool_server(server: ToolServer) -> Finding:
+    """As the workers last found it. Asking here would start its program with other settings than theirs."""
+    if server.last_error:
+        fix = "Correct it in admin, under MCP servers, and list its tools again."
+        return Finding("tools", "problem", f"{server.name}: {server.last_error}", fix)
+    if server.listed_at is None:
+        return Finding("tools", "note", f"{server.name} has not listed its tools yet.")
+    return Finding("tools", "ok", f"{server.name} answered when it was last asked.")
 
 
 def _sources() -> Iterator[Finding]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 
 from django.db.models import Exists, Q, QuerySet
@@ -23,6 +23,8 @@ from runtime.refusals import Refusal
 
 from . import briefing, judging, vetting, wishes
 from .models import Wish
+from .models.tools import UNDER_WAY
+from .tools import drafting, errands
 from .writing.brief import Brief
 from .writing.checks import Dropped, best_draft
 from .writing.prompt import build_requests
@@ -46,7 +48,8 @@ def _stale() -> QuerySet[Wish]:
 
 
 def _ordinary() -> QuerySet[Wish]:
-    return Wish.objects.filter(state=State.WAITING, urgent=False).order_by("-rank", "id")
+    """One that has used its tools is not among them: it has had its place, and has been paid for."""
+    return Wish.objects.filter(state=State.WAITING, urgent=False, errand=None).order_by("-rank", "id")
 
 
 def backlog_ranks(network: Network) -> list[float]:
@@ -62,7 +65,8 @@ def _next_wish(network: Network) -> int | None:
         return None
     started = Wish.objects.filter(started_at__gt=clock.ago(minutes=1), urgent=False)
     if started.count() >= network.drafts_per_minute:
-        waiting = waiting.filter(urgent=True)
+        waiting = waiting.filter(Q(urgent=True) | Q(errand__isnull=False))
+    waiting = waiting.exclude(errand__state__in=UNDER_WAY)
     waiting = waiting.exclude(occasion=Wish.Occasion.INTRODUCTION, citizen__state=Citizen.State.PAUSED)
     if not (queue := _with_seeds(waiting.order_by("-rank", "id"))):
         return None
@@ -126,6 +130,9 @@ def write_draft(wish: int) -> jobs.Commit:
     rng = Network.current().chance("write", wish, writing.tries)
     enclave = briefing.enclave_for(writing, rng)
     brief = briefing.brief_for(writing, enclave, rng)
+    if drafting.needs_errand(writing):
+        return partial(_after, wish, partial(drafting.send_on_errand, brief=brief))
+    brief = replace(brief, findings=errands.findings(writing.errand_id))
     try:
         answer = calls.write_for(
             writing.citizen.seed,
@@ -145,6 +152,12 @@ def write_draft(wish: int) -> jobs.Commit:
         return partial(_after, wish, partial(_try_again, reason=f"{DROPPED} {fault}"))
     vetted = vetting.vet(writing, enclave, brief, text)
     return partial(_after, wish, partial(_file, enclave, brief, answer, text, vetted))
+
+
+@jobs.quick("society.resume_wish")
+def resume(wish: int) -> None:
+    drafting.return_from_errand(wish)
+    dispatch()
 
 
 def _after(wish_id: int, step: Callable[[Wish], None]) -> None:
@@ -204,6 +217,8 @@ def _try_again(wish: Wish, reason: str) -> None:
 def _close(wish: Wish, state: str, reason: str) -> None:
     wish.state, wish.reason = state, reason[:300]
     wish.save(update_fields=["state", "reason"])
+    if wish.errand_id:
+        errands.cancel(wish.errand_id)
     if wish.stimulus:
         announce(wish.stimulus)
     if wish.occasion == Wish.Occasion.SIGNAL:

@@ -23,6 +23,7 @@ from runtime import clock, jobs
 from runtime.models import Network
 
 from .models import Wish
+from .models.tools import UNDER_WAY
 
 Occasion, State = Wish.Occasion, Wish.State
 
@@ -132,6 +133,8 @@ def obstacle(wish: Wish, network: Network) -> str:
         return "It no longer accepts signals."
     if wish.urgent:
         return ""
+    if citizen.seed.allowed_tools and _others(wish).filter(errand__state__in=UNDER_WAY).exists():
+        return "It is using its tools for another post."
     if wish.unprompted:
         unpublished = [Draft.State.PENDING, Draft.State.APPROVED]
         waiting = citizen.drafts.filter(state__in=unpublished, wish__unprompted=True)

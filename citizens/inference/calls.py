@@ -6,7 +6,7 @@ from typing import NamedTuple
 from accounts.models import User
 from citizens.models import Citizen, ModelCall, Seed
 from runtime.llm import current
-from runtime.llm.base import Completion, LanguageModel, Message, ModelError, Refused, Request
+from runtime.llm.base import Completion, LanguageModel, Message, ModelError, NoTools, Refused, Request
 from runtime.models import Network
 from runtime.validation import storable
 
@@ -15,6 +15,7 @@ from .budgets import OverBudget
 from .outlook import Outlook
 
 REFUSALS_BEFORE_TEST = 3
+NO_TOOLS = "The model's server says that it cannot call tools."
 
 Prompt = Callable[[LanguageModel], Sequence[Request]]
 
@@ -67,6 +68,8 @@ def for_owner(error: ModelError) -> str:
     """A fault's own words may name a server, so they are for staff."""
     if isinstance(error, OverBudget):
         return str(error)
+    if isinstance(error, NoTools):
+        return NO_TOOLS
     return (
         "The model refused this request." if isinstance(error, Refused) else "The model could not be reached."
     )

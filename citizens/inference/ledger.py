@@ -19,6 +19,8 @@ from .budgets import OverBudget, Spend
 Outcome = ModelCall.Outcome
 FRAMING_TOKENS = 32
 """Allowed for what a server wraps round each message."""
+TOOL_PROMPT_TOKENS = 1000
+"""Allowed for the instructions that a server adds when tools are offered."""
 
 
 def tariff_of(model: LanguageModel) -> prices.Tariff | None:
@@ -49,7 +51,8 @@ def call(
 def _call(model: LanguageModel, requests: list[Request], entry: ModelCall) -> list[Completion]:
     tariff = tariff_of(model)
     # No tokenizer makes more than one token of a byte.
-    read = sum(len(each.content.encode(errors="replace")) + FRAMING_TOKENS for each in requests[0].messages)
+    read = sum(len(text.encode(errors="replace")) + FRAMING_TOKENS for text in requests[0].texts)
+    read += TOOL_PROMPT_TOKENS if requests[0].functions else 0
     entry.day = budgets.day_for(model, tariff)
     reserved = _count(entry, tariff, read, sum(request.max_tokens for request in requests), estimated=True)
     _reserve(entry, reserved)

@@ -1,8 +1,9 @@
 """The small interface behind which every language model sits."""
 
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 Progress = Callable[[str], None]
 """Told in one plain sentence what preparation is doing now, such as "Downloading the model: 42%."."""
@@ -15,6 +16,36 @@ class Message:
 
 
 @dataclass(frozen=True)
+class Function:
+    """A tool, as a model is told of it."""
+
+    name: str
+    description: str
+    parameters: dict[str, Any]
+    """A JSON Schema of an object."""
+
+    @property
+    def as_text(self) -> str:
+        """For counting its tokens."""
+        return json.dumps(vars(self), ensure_ascii=False)
+
+
+@dataclass(frozen=True)
+class FunctionCall:
+    """What a model asked for. It may name anything, and nothing has checked it."""
+
+    name: str
+    arguments: str
+    """Meant to be a JSON object."""
+
+    @classmethod
+    def of(cls, name: object, arguments: object) -> "FunctionCall":
+        """Some servers send the arguments as text, and some as an object."""
+        given = arguments or {}
+        return cls(str(name), given if isinstance(given, str) else json.dumps(given))
+
+
+@dataclass(frozen=True)
 class Request:
     messages: tuple[Message, ...]
     max_tokens: int
@@ -22,6 +53,13 @@ class Request:
     """Neighbouring requests that differ at most in their opening are sampled together, from one seed."""
     opening: str = ""
     """Words the answer starts with, where a model can be made to continue them. Others ignore it."""
+    functions: tuple[Function, ...] = ()
+    """What it may ask to call. Only for a model that `calls_tools`."""
+
+    @property
+    def texts(self) -> list[str]:
+        """All that the model reads."""
+        return [each.content for each in self.messages] + [each.as_text for each in self.functions]
 
 
 @dataclass(frozen=True)
@@ -32,6 +70,7 @@ class Completion:
     completion_tokens: int
     estimated: bool = False
     """True when the server reported no usage and the token counts are guesses."""
+    calls: tuple[FunctionCall, ...] = ()
 
 
 class ModelError(Exception):
@@ -55,6 +94,10 @@ class Refused(NoFault):
     """This request was turned down, perhaps for its content or length. Others may still be answered."""
 
 
+class NoTools(Refused):
+    """The server says that this model cannot call tools."""
+
+
 class LanguageModel(Protocol):
     @property
     def name(self) -> str:
@@ -71,6 +114,10 @@ class LanguageModel(Protocol):
     @property
     def small(self) -> bool:
         """True for a model that follows examples better than instructions."""
+
+    @property
+    def calls_tools(self) -> bool:
+        """False where it is known not to. A server may still answer with `NoTools`."""
 
     def prepare(self, progress: Progress) -> None:
         """Download and load whatever is needed. Blocks, and does nothing the second time."""

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from runtime.llm.base import Completion, Request
+from runtime.llm.base import Completion, FunctionCall, Request
 from runtime.llm.faults import body_of
 from runtime.llm.served import ServedModel, counted
 
@@ -16,9 +16,14 @@ def ask(server: ServedModel, request: Request) -> Completion:
             "model": server.model,
             "messages": [asdict(message) for message in request.messages],
             "max_tokens": request.max_tokens,
+            **({"tools": tools_of(request)} if request.functions else {}),
         },
     )
     return completion_in(body_of(reply), server, request)
+
+
+def tools_of(request: Request) -> list[Any]:
+    return [{"type": "function", "function": asdict(each)} for each in request.functions]
 
 
 def completion_in(body: dict[str, Any], server: ServedModel, request: Request) -> Completion:
@@ -27,8 +32,18 @@ def completion_in(body: dict[str, Any], server: ServedModel, request: Request) -
             text = "" if message.get("refusal") else _text(message.get("content"))
             thinking = _text(message.get("reasoning") or message.get("reasoning_content"))
             cut_off = choice.get("finish_reason") in ("length", "content_filter", "error")
-            return counted(request, text, cut_off, *_usage(body.get("usage")), thinking=thinking)
+            usage, calls = _usage(body.get("usage")), _calls(message.get("tool_calls"))
+            return counted(request, text, cut_off, *usage, thinking=thinking, calls=calls)
     raise server.strange_reply()
+
+
+def _calls(listed: object) -> list[FunctionCall]:
+    calls = []
+    for each in listed if isinstance(listed, list) else ():
+        match each:
+            case {"function": {"name": name, **rest}}:
+                calls.append(FunctionCall.of(name, rest.get("arguments")))
+    return calls
 
 
 def _usage(usage: object) -> tuple[int | None, int | None]:

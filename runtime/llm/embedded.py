@@ -18,6 +18,7 @@ class EmbeddedModel:
     url = ""
     free = True
     small = True
+    calls_tools = False
 
     def __init__(self, source: str) -> None:
         self.name = f"embedded:{source}"

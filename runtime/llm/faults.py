@@ -5,7 +5,7 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from runtime.http import Reply
-from runtime.llm.base import ModelError, Refused
+from runtime.llm.base import ModelError, NoTools, Refused
 
 if TYPE_CHECKING:
     from runtime.llm.served import ServedModel
@@ -20,6 +20,8 @@ QUOTA_MARKS = (
     "usage_limit",
     "api usage limits",
 )
+NO_TOOLS_MARKS = ("support tool", "tools param requires", "enable-auto-tool-choice")
+"""As OpenRouter (404) and Ollama, llama.cpp (500) and vLLM say it. The model may still write well."""
 MAY_HAVE_RUN = (200, 504, 524)
 """A failure after generation began, and a gateway that gave up waiting for it."""
 
@@ -59,6 +61,8 @@ def _explain(reply: Reply, error: dict[str, Any], server: "ServedModel") -> Mode
         return ModelError(
             "The model server is limiting how often it may be called.", retry=True, retry_after=wait
         )
+    if any(mark in said for mark in NO_TOOLS_MARKS):
+        return NoTools(f"The model cannot call tools{_detail(message, server.key)}.")
     if "anthropic-workspace-id" in said:
         return ModelError("The API key belongs to no workspace; set ANTHROPIC_WORKSPACE_ID.")
     # Servers quote part of a rejected key, so their words are not passed on here.

@@ -10,8 +10,8 @@ import os
 from dataclasses import asdict
 from typing import Any
 
-from runtime.llm.base import Completion, Request
-from runtime.llm.compatible import completion_in
+from runtime.llm.base import Completion, FunctionCall, Refused, Request
+from runtime.llm.compatible import completion_in, tools_of
 from runtime.llm.served import ServedModel, counted
 
 OLLAMA_CONTEXT = 8192
@@ -32,6 +32,7 @@ def ask_openai(server: ServedModel, request: Request) -> Completion:
         messages=_messages(request),
         max_completion_tokens=request.max_tokens if own else omit,
         max_tokens=omit if own else request.max_tokens,
+        tools=tools_of(request) or omit,
         extra_headers=headers,
     )
     return completion_in(answer.to_dict(warnings=False), server, request)
@@ -42,20 +43,26 @@ def ask_anthropic(server: ServedModel, request: Request) -> Completion:
 
     workspace = os.environ.get("ANTHROPIC_WORKSPACE_ID")
     client = Anthropic(api_key=server.key, base_url=server.url, max_retries=0, http_client=_client(server))
+    tools: list[Any] = [
+        {"name": each.name, "description": each.description, "input_schema": each.parameters}
+        for each in request.functions
+    ]
     answer = client.messages.create(
         model=server.model,
         system=_system(request) or omit,
         messages=[message for message in _messages(request) if message["role"] != "system"],
         max_tokens=request.max_tokens,
+        tools=tools or omit,
         extra_headers={"anthropic-workspace-id": workspace} if workspace else None,
     )
     text = "".join(block.text for block in answer.content if block.type == "text")
     return counted(
         request,
         "" if answer.stop_reason == "refusal" else text,
-        answer.stop_reason not in ("end_turn", "stop_sequence"),
+        answer.stop_reason not in ("end_turn", "stop_sequence", "tool_use"),
         getattr(answer.usage, "input_tokens", None),
         getattr(answer.usage, "output_tokens", None),
+        calls=[FunctionCall.of(each.name, each.input) for each in answer.content if each.type == "tool_use"],
     )
 
 
@@ -68,9 +75,16 @@ def ask_gemini(server: ServedModel, request: Request) -> Completion:
         for each in request.messages
         if each.role != "system"
     ]
+    declared = [
+        types.FunctionDeclaration(
+            name=each.name, description=each.description, parameters_json_schema=each.parameters
+        )
+        for each in request.functions
+    ]
     config = types.GenerateContentConfig(
         system_instruction=_system(request) or None,
         max_output_tokens=request.max_tokens,
+        tools=[types.Tool(function_declarations=declared)] if declared else None,
         automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
     )
     with Client(vertexai=False, api_key=server.key, http_options=options) as client:
@@ -80,23 +94,31 @@ def ask_gemini(server: ServedModel, request: Request) -> Completion:
     finished = bool(answer.candidates and answer.candidates[0].finish_reason == types.FinishReason.STOP)
     usage = answer.usage_metadata or types.GenerateContentResponseUsageMetadata()
     written = (usage.candidates_token_count or 0) + (usage.thoughts_token_count or 0)
-    return counted(request, answer.text or "", not finished, usage.prompt_token_count, written)
+    calls = [FunctionCall.of(each.name, each.args) for each in answer.function_calls or ()]
+    text = "" if calls else answer.text or ""  # the SDK logs a warning if text is read beside a call
+    return counted(request, text, not finished, usage.prompt_token_count, written, calls=calls)
 
 
 def ask_ollama(server: ServedModel, request: Request) -> Completion:
     import httpx
-    from ollama import Client
+    from ollama import Client, Tool
 
+    try:
+        tools = [Tool.model_validate(each) for each in tools_of(request)]
+    except ValueError:
+        raise Refused("Ollama cannot express the parameters of one of these tools.") from None
     answer = Client(server.url, transport=_transport(httpx, server), trust_env=False).chat(
         server.model,
         _messages(request),
+        tools=tools,
         think=False,
         options={"num_predict": request.max_tokens, "num_ctx": OLLAMA_CONTEXT},
     )
     cut_off = answer.done_reason == "length"
-    return counted(
-        request, answer.message.content or "", cut_off, answer.prompt_eval_count, answer.eval_count
-    )
+    asked = [each.function for each in answer.message.tool_calls or ()]
+    calls = [FunctionCall.of(each.name, dict(each.arguments)) for each in asked]
+    text = answer.message.content or ""
+    return counted(request, text, cut_off, answer.prompt_eval_count, answer.eval_count, calls=calls)
 
 
 def _messages(request: Request) -> list[Any]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from runtime.http import FetchError, NotSent, Reply, fetch
-from runtime.llm.base import Completion, ModelError, Progress, Request
+from runtime.llm.base import Completion, FunctionCall, ModelError, Progress, Request
 from runtime.llm.faults import fault_in
 
 TIMEOUT_SECONDS = 120.0
@@ -26,6 +26,7 @@ class ServedModel:
     key_variable: str = ""
     free: bool = False
     small: bool = False
+    calls_tools: bool = True
 
     @property
     def name(self) -> str:
@@ -63,17 +64,25 @@ class ServedModel:
 
 
 def counted(
-    request: Request, text: str, cut_off: bool, read: object, written: object, *, thinking: str = ""
+    request: Request,
+    text: str,
+    cut_off: bool,
+    read: object,
+    written: object,
+    *,
+    thinking: str = "",
+    calls: Sequence[FunctionCall] = (),
 ) -> Completion:
     """A completion with the server's counts of tokens, or with estimates if it gave none that make sense."""
     # JSON can spell half of a surrogate pair, which no database stores.
     text = text.encode(errors="ignore").decode().strip()
     if type(read) is int and type(written) is int and 0 < read < MOST_TOKENS and 0 <= written < MOST_TOKENS:
-        return Completion(text, cut_off, read, written)
+        return Completion(text, cut_off, read, written, calls=tuple(calls))
     # Reasoning can use up the cap and leave no text to count.
-    spent = request.max_tokens if cut_off else min(request.max_tokens, _estimate(thinking + text))
+    said = thinking + text + "".join(call.name + call.arguments for call in calls)
+    spent = request.max_tokens if cut_off else min(request.max_tokens, _estimate(said))
     return Completion(
-        text, cut_off, sum(_estimate(m.content) for m in request.messages), spent, estimated=True
+        text, cut_off, sum(map(_estimate, request.texts)), spent, estimated=True, calls=tuple(calls)
     )
 
 

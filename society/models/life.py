@@ -10,6 +10,8 @@ from feed.models import Post, Stimulus
 from moderation.models import Draft
 from runtime import clock
 
+from .tools import Errand
+
 
 class Wish(models.Model):
     """A citizen's wish to write, and what became of it. For a signal, also the record of who was reached."""
@@ -43,6 +45,7 @@ class Wish(models.Model):
     reason = models.CharField(max_length=300, blank=True, help_text="Why nothing came of it.")
     tries = models.PositiveSmallIntegerField(default=0)
     draft = models.OneToOneField(Draft, models.SET_NULL, null=True, blank=True, related_name="wish")
+    errand = models.ForeignKey(Errand, models.SET_NULL, null=True, blank=True, related_name="+")
     created_at = models.DateTimeField(default=clock.now, db_index=True)
     not_before = models.DateTimeField(default=clock.now)
     expires_at = models.DateTimeField()

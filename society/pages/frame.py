@@ -20,7 +20,7 @@ def context(request: HttpRequest) -> dict[str, Any]:
 
     @cache
     def pending_count() -> int:
-        return moderation.pending(user).count() if isinstance(user, User) else 0
+        return moderation.awaiting(user) if isinstance(user, User) else 0
 
     return {
         "section": request.path.split("/")[1],

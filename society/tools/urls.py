@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from . import views
+
+urlpatterns = [
+    path("seeds/<slug:seed_id>/tools", views.tools),
+    path("seeds/<slug:seed_id>/tools/review", views.review),
+]

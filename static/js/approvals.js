@@ -328,6 +328,7 @@
       return;
     }
     if (ctrlKey || metaKey || target.closest(".menu[open]")) return;
+    if (target.closest("#calls") && !(key in moves)) return; // `a` on a tool call must not approve a draft
     if (key in moves && neighbour(moves[key])) {
       event.preventDefault();
       goTo(neighbour(moves[key]));

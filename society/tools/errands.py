@@ -1,0 +1,109 @@
+"""An errand is a seed's tool rounds before it writes something. It is rows and jobs, so nothing waits on it.
+
+    errand = errands.begin(seed, "Summarise this week's news on tides.", then="society.answer", task=7)
+
+With None, the seed has no tool that it can use now: write at once. Otherwise keep `errand.pk` and return.
+When the rounds are over, however they end, the job named `then` is queued once, with the other arguments.
+That may be as late as `errands.longest(seed)`, since a tier 3 call waits for the seed's owner. There,
+
+    errands.findings(errand_id)
+
+gives what the tools returned, for `Brief.findings`. Malicious results are left out, and suspicious ones not.
+`errands.calls_of(errand_id)` is the log, and `errands.cancel(errand_id)` ends it with no job queued.
+An errand makes at most `MAX_ROUNDS` calls of the router model, entered in the ledger as `tools`.
+
+Never give it a private signal, or anything else that must not reach a tool or the seed's owner.
+"""
+
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import QuerySet
+
+from citizens.models import Seed
+from moderation.actions import step_up
+from moderation.models import ToolCall
+from runtime import clock, jobs
+from runtime.refusals import Refusal
+from runtime.transactions import write
+from runtime.validation import storable
+from society.models.tools import Errand
+from society.writing.brief import Turn
+
+from . import catalogue, choosing, screening
+
+State = ToolCall.State
+MAX_ROUNDS = 3
+MAX_TASK = 6000
+SLACK = timedelta(hours=1)
+"""For the model and the tools to do their part."""
+
+
+def is_possible(seed: Seed) -> bool:
+    return bool(catalogue.usable(seed)) and not choosing.inability(choosing.router_of(seed))
+
+
+@write()
+def begin(seed: Seed, task: str, /, *, then: str, **arguments: Any) -> Errand | None:
+    if not is_possible(seed):
+        return None
+    errand = Errand(
+        seed=seed, task=storable(task)[:MAX_TASK], model=choosing.router_of(seed), sequel=[then, arguments]
+    )
+    try:
+        errand.suspicious = bool(screening.suspicion_of(seed, errand.task))
+    except Refusal as refusal:
+        finish(errand, refusal.message)
+    else:
+        errand.save()
+        jobs.enqueue("society.choose_tools", errand=errand.pk)
+    return errand
+
+
+def longest(seed: Seed) -> timedelta:
+    return MAX_ROUNDS * timedelta(seconds=seed.step_up_rules.timeout_seconds) + SLACK
+
+
+def calls_of(errand_id: int) -> QuerySet[ToolCall]:
+    return ToolCall.objects.filter(errand=errand_id).order_by("id")
+
+
+def findings(errand_id: int | None) -> tuple[Turn, ...]:
+    done = calls_of(errand_id).filter(state=State.DONE) if errand_id else ()
+    return tuple(Turn(call.tool, call.result) for call in done if call.result)
+
+
+@write()
+def cancel(errand_id: int) -> None:
+    """A call that is approved already still runs."""
+    Errand.objects.filter(pk=errand_id).update(state=Errand.State.OVER)
+    step_up.expire(calls_of(errand_id).filter(state=State.WAITING), "The work that it was for has ended.")
+
+
+@jobs.quick("society.advance_errand")
+def advance(errand: int) -> None:
+    """Runs whenever one of its calls is settled, and when one times out."""
+    calls = calls_of(errand)
+    overdue = calls.filter(state=State.WAITING, expires_at__lte=clock.now())
+    step_up.expire(overdue, "Nobody approved it in time, so it was denied.")
+    made = list(calls)
+    if deadlines := [call.expires_at for call in made if call.state == State.WAITING and call.expires_at]:
+        jobs.enqueue("society.advance_errand", at=min(deadlines), errand=errand)
+        return
+    row = Errand.objects.filter(pk=errand, state=Errand.State.CALLING).first()
+    if row is None or any(call.is_unsettled for call in made):
+        return
+    # After a no, another round would only let the model ask its owner again in other words.
+    if row.rounds >= MAX_ROUNDS or any(call.state in (State.DENIED, State.EXPIRED) for call in made):
+        finish(row)
+    else:
+        row.state = Errand.State.CHOOSING
+        row.save()
+        jobs.enqueue("society.choose_tools", errand=errand)
+
+
+def finish(errand: Errand, fault: str = "") -> None:
+    errand.state, errand.fault = Errand.State.OVER, fault
+    errand.save()
+    name, arguments = errand.sequel
+    jobs.enqueue(name, **arguments)

@@ -1,0 +1,23 @@
+"""What account deletion and retention remove."""
+
+from datetime import datetime
+from typing import Any
+
+from django.db.models import QuerySet
+
+from accounts.models import User
+from moderation.models import ToolCall
+from society.models.tools import Errand
+
+
+def erase(user: User) -> None:
+    ToolCall.objects.filter(seed__owner=user).delete()
+    Errand.objects.filter(seed__owner=user).delete()
+
+
+def outdated(history: datetime) -> list[QuerySet[Any]]:
+    """A call that had any effect, or that an owner was asked about, is kept for good."""
+    over = Errand.objects.filter(created_at__lt=history, state=Errand.State.OVER)
+    under_way = Errand.objects.exclude(state=Errand.State.OVER).values("pk")
+    passing = ToolCall.objects.filter(created_at__lt=history).exclude(tier__gt=1)
+    return [over, passing.exclude(errand__in=under_way)]
