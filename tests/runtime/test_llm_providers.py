@@ -1,5 +1,6 @@
 """Each provider through its real library, against a stand-in on loopback that speaks its protocol."""
 
+import json
 import logging
 import threading
 import traceback
@@ -8,7 +9,7 @@ from dataclasses import dataclass
 import pytest
 
 from runtime.llm import prices, served
-from runtime.llm.base import Completion, Message, ModelError, Refused, Request
+from runtime.llm.base import Completion, Function, FunctionCall, Message, ModelError, Refused, Request
 from runtime.llm.choice import build_model
 from runtime.llm.providers import HOSTED, provider_with_key
 from tests.loopback import serve
@@ -222,3 +223,37 @@ def test_a_key_alone_chooses_a_model_with_a_known_price(providers, monkeypatch, 
     monkeypatch.delenv(variable)
     with pytest.raises(ModelError, match=f"set {variable}"):
         build_model(name)
+
+
+SCHEMA = {"type": "object", "properties": {"query": {"type": "string"}}, "required": ["query"]}
+SEARCH = {"name": "search-posts", "description": "Search."}
+FUNCTIONS = [{"type": "function", "function": {**SEARCH, "parameters": SCHEMA}}]
+
+
+def reply_with_a_call(name, arguments):
+    body = reply(name)
+    if name == "anthropic":
+        body["content"].append({"type": "tool_use", "id": "a", "name": "search-posts", "input": arguments})
+        body["stop_reason"] = "tool_use"
+    elif name == "gemini":
+        call = {"functionCall": {"name": "search-posts", "args": arguments}, "thoughtSignature": "c2ln"}
+        body["candidates"][0]["content"]["parts"].append(call)
+    elif name == "ollama":
+        body["message"]["tool_calls"] = [{"function": {"name": "search-posts", "arguments": arguments}}]
+    else:
+        function = {"name": "search-posts", "arguments": json.dumps(arguments)}
+        body["choices"][0]["message"]["tool_calls"] = [{"id": "a", "type": "function", "function": function}]
+        body["choices"][0]["finish_reason"] = "tool_calls"
+    return body
+
+
+@each_provider
+def test_tools_are_offered_and_called_in_each_providers_own_way(providers, name):
+    providers.server.routes[WHERE[name][2]] = reply_with_a_call(name, {"query": "tides"})
+    request = Request(REQUEST.messages, 200, functions=(Function(**SEARCH, parameters=SCHEMA),))
+    [answer] = build_model(f"{name}:tiny").complete([request])
+    assert (answer.calls, answer.cut_off) == ((FunctionCall("search-posts", '{"query": "tides"}'),), False)
+    assert providers.server.requests[0].json["tools"] == {
+        "anthropic": [{**SEARCH, "input_schema": SCHEMA}],
+        "gemini": [{"functionDeclarations": [{**SEARCH, "parametersJsonSchema": SCHEMA}]}],
+    }.get(name, FUNCTIONS)
