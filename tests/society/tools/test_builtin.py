@@ -5,7 +5,7 @@ from feed.news.item import NewsItem
 from moderation.actions.oversight import hide_post
 from runtime import http
 from runtime.refusals import Refusal
-from society.bindings.actions import create_binding
+from society.bindings.actions import bind
 from society.tools.builtin import tools_of
 from society.tools.reading import read_url
 from tests.loopback import serve
@@ -84,7 +84,7 @@ def test_a_message_reaches_only_its_own_channel_and_only_after_the_audit(world, 
     other = world.citizen(accept_tips=False)
     with serve({"/mine": "ok", "/theirs": "ok"}) as server:
         for seed, name in ((citizen.seed, "mine"), (other.seed, "theirs")):
-            create_binding(seed, "pager", name, by=world.admin, destination=f"{server.url}/{name}")
+            bind(seed, by=world.admin, platform="pager", channel_id=name, destination=f"{server.url}/{name}")
         calls = use(
             world,
             model,
