@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from functools import partial
+from random import Random
 
 from django.db.models import Exists, Q, QuerySet
 
@@ -128,8 +129,10 @@ def write_draft(wish: int) -> jobs.Commit:
     if writing is None:
         return dispatch
     rng = Network.current().chance("write", wish, writing.tries)
-    enclave = briefing.enclave_for(writing, rng)
-    brief = briefing.brief_for(writing, enclave, rng)
+    # With tools it is briefed twice, and must come to the same subject both times.
+    picking = Random(wish) if writing.citizen.seed.allowed_tools else rng
+    enclave = briefing.enclave_for(writing, picking)
+    brief = briefing.brief_for(writing, enclave, picking)
     if drafting.needs_errand(writing):
         return partial(_after, wish, partial(drafting.send_on_errand, brief=brief))
     brief = replace(brief, findings=errands.findings(writing.errand_id))

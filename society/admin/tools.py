@@ -18,6 +18,7 @@ from runtime.admin.operations import Operation
 from society.models.tools import Errand, ToolServer
 from society.tools import servers
 
+_CONNECTION = ("url", "command", "secrets")
 _WIDE = {"class": "vLargeTextField", "autocomplete": "off"}
 
 
@@ -53,7 +54,7 @@ class ToolServerForm(forms.ModelForm[ToolServer]):
 
 
 @admin.register(ToolServer)
-@method_decorator(sensitive_post_parameters("url", "command", "secrets"), name="changeform_view")
+@method_decorator(sensitive_post_parameters(*_CONNECTION), name="changeform_view")
 class ToolServerAdmin(ActionAdmin):
     about = (
         "Owners may allow their seeds these servers' tools, such as web search or a code interpreter. "
@@ -96,7 +97,7 @@ class ToolServerAdmin(ActionAdmin):
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         kept = "These are stored encrypted and never shown again."
         connection = {
-            "fields": ["url", "command", "secrets"],
+            "fields": _CONNECTION,
             "description": f"{kept} Leave them empty to keep them." if obj else kept,
         }
         return [
@@ -121,7 +122,8 @@ class ToolServerAdmin(ActionAdmin):
         return servers.add_server(by=by, **answers)
 
     def update(self, row: ToolServer, changes: dict[str, Any], by: User) -> None:
-        servers.update_server(row, by=by, **changes)
+        given = {name: value for name, value in changes.items() if value or name not in _CONNECTION}
+        servers.update_server(row, by=by, **given)
 
 
 def _is_waiting(call: ToolCall) -> bool:

@@ -21,7 +21,6 @@ def needs_errand(wish: Wish) -> bool:
 def send_on_errand(wish: Wish, brief: Brief) -> None:
     seed = wish.citizen.seed
     wish.errand = errands.begin(seed, _task(wish, brief), then="society.resume_wish", wish=wish.pk)
-    # The try is given back, which also makes the draft's random subject the one that was looked into.
     wish.state, wish.tries = Wish.State.WAITING, wish.tries - 1
     if not wish.urgent:  # a signal keeps its hour, after which it is refunded
         wish.expires_at = clock.now() + errands.longest(seed)

@@ -109,7 +109,7 @@ def _in_session(connection: Connection, work: Callable[["Client"], Awaitable[Res
             if not answers:  # a session that ends badly does not take back its answer
                 errors.seek(0)
                 last_line = errors.read(1_000_000).strip().rpartition("\n")[2]
-                words = _explain(error) + (last_line and f" It last wrote: {last_line}")
+                words = _explain(error) + (last_line and f" Its last words: {last_line}")
                 raise ServerFault(connection.hide(words)[:500]) from None
     return answers[0]
 
@@ -121,10 +121,16 @@ async def _client(connection: Connection, errors: Any) -> AsyncIterator["Client"
     from mcp.client.stdio import stdio_client
     from mcp.client.streamable_http import streamable_http_client
 
+    async def note_status(response: httpx2.Response) -> None:
+        """The SDK's own error does not tell a wrong key from a wrong address."""
+        if response.is_error:
+            errors.write(f"HTTP status {response.status_code}.\n")
+
     async with AsyncExitStack() as stack:
         if connection.url:
             proxied = urlsplit(connection.url).hostname not in THIS_MACHINE
             http = httpx2.AsyncClient(headers=connection.secrets, timeout=None, trust_env=proxied)
+            http.event_hooks["response"].append(note_status)
             await stack.enter_async_context(http)
             transport = streamable_http_client(connection.url, http_client=http)
         else:

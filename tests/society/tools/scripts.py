@@ -2,8 +2,10 @@
 
 import json
 
+from citizens.models import Citizen
 from feed.actions.signals import send_signal
 from moderation.models import ToolCall
+from runtime import clock
 from tests.scripted_model import chat_completion, varied_answer
 
 KEY = "Bearer key-5d41402abc4b"
@@ -39,6 +41,7 @@ def script(model, *rounds):
 
 def signal(world, text="What do you make of the tides?", **options):
     """Has a citizen write, and returns the stimulus."""
+    Citizen.objects.update(next_session_at=clock.after(days=30))  # browsing would set it writing too
     sent = send_signal(world.admin, text, tier="low", **options)
     world.settle()
     return sent

@@ -93,5 +93,5 @@ def test_a_message_reaches_only_its_own_channel_and_only_after_the_audit(world, 
             ("message-channel", {"channel": "pager: mine", "text": "Write to ebb@example.org"}),
         )
     assert [call.code or call.state for call in calls] == ["done", "bad_arguments", "waiting"]
-    [sent] = server.requests
-    assert sent.path == "/mine" and b"High water at noon." in sent.body
+    assert [sent.path for sent in server.requests if b"High water at noon." in sent.body] == ["/mine"]
+    assert not any(b"ebb@example.org" in sent.body for sent in server.requests)

@@ -108,22 +108,23 @@ def test_only_a_superuser_configures_a_server(world, payments):
         assert raised.value.code == "forbidden"
 
 
-@pytest.mark.parametrize(
-    ("field", "settings"),
-    [
-        ("name", {"name": "My Bank"}),
-        ("name", {"name": "recall"}),
-        ("url", {"command": None}),
-        ("url", {"url": "https://example.org/mcp"}),
-        ("url", {"url": "ftp://example.org", "command": None}),
-        ("command", {"command": "python server.py"}),
-        ("command", {"command": ["a\0b"]}),
-        ("secrets", {"secrets": {"KEY": "two\nlines"}}),
-        ("default_tier", {"default_tier": 0}),
-        ("tool_tiers", {"tool_tiers": {"pay": 4}}),
-    ],
-)
-def test_bad_settings_name_their_field(world, field, settings):
-    with pytest.raises(Refusal) as raised:
-        servers.add_server(by=world.admin, **{"name": "bank", "command": ["true"], **settings})
-    assert raised.value.field == field and not ToolServer.objects.exists()
+BAD_SETTINGS = [
+    ("name", {"name": "My Bank"}),
+    ("name", {"name": "recall"}),
+    ("url", {"command": None}),
+    ("url", {"url": "https://example.org/mcp"}),
+    ("url", {"url": "ftp://example.org", "command": None}),
+    ("command", {"command": "python server.py"}),
+    ("command", {"command": ["a\0b"]}),
+    ("secrets", {"secrets": {"KEY": "two\nlines"}}),
+    ("default_tier", {"default_tier": 0}),
+    ("tool_tiers", {"tool_tiers": {"pay": 4}}),
+]
+
+
+def test_bad_settings_name_their_field(world):
+    for field, settings in BAD_SETTINGS:
+        with pytest.raises(Refusal) as raised:
+            servers.add_server(by=world.admin, **{"name": "bank", "command": ["true"], **settings})
+        assert raised.value.field == field, settings
+    assert not ToolServer.objects.exists()
