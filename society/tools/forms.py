@@ -11,6 +11,7 @@ from .records import Tool, Toolbox
 from .tool import WEB_ACCESS
 
 TIERS = [(1, "1: runs alone"), (2, "2: you review it afterwards"), (3, "3: waits for you")]
+FLOORS = [(1, "Each tool's own"), (2, "At least 2"), (3, "Always 3")]
 
 
 class Row(NamedTuple):
@@ -31,7 +32,7 @@ class ToolsForm(forms.Form):
         widget=forms.CheckboxSelectMultiple,
         help_text="A tool that needs one works only once it is granted.",
     )
-    default_tier = forms.TypedChoiceField(label="Least tier of any tool", choices=TIERS, coerce=int)
+    default_tier = forms.TypedChoiceField(label="Tier of all tools", choices=FLOORS, coerce=int)
     timeout_seconds = forms.IntegerField(
         label="Seconds that a tier 3 call waits",
         min_value=10,
@@ -42,15 +43,15 @@ class ToolsForm(forms.Form):
     def __init__(self, toolbox: Toolbox, data: QueryDict | None) -> None:
         super().__init__(data, initial={**toolbox.model_dump(), **toolbox.step_up.model_dump()})
         self.toolbox = toolbox
-        self._own = {tool.server: 1 for tool in toolbox.tools if tool.server}
-        self._own |= {tool.id: tool.own_tier for tool in toolbox.tools}
+        servers = {tool.server: 1 for tool in toolbox.tools if tool.server}
+        self._own = servers | {tool.id: tool.own_tier for tool in toolbox.tools}
         self.missing = [name for name in toolbox.allowed_tools if name not in self._own]
         self._offer("allowed_tools", [*self._own, *self.missing])
         needed = [tool.capability for tool in toolbox.tools if tool.capability]
         self._offer("allowed_capabilities", [WEB_ACCESS, *needed, *toolbox.allowed_capabilities])
         for name, own in self._own.items():
             self.fields[f"tier:{name}"] = forms.TypedChoiceField(
-                choices=TIERS[own - 1 :],
+                choices=FLOORS if name in servers else TIERS[own - 1 :],
                 coerce=int,
                 required=False,
                 initial=max(own, self._raised.get(name, 1)),
