@@ -1,0 +1,1 @@
+"""Teams: seeds that share tasks and messages, apart from the feed."""
