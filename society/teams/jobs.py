@@ -1,0 +1,1 @@
+from . import working  # noqa: F401 - it registers its job
