@@ -124,12 +124,12 @@ class Assignment(models.Model):
         WAITING = "waiting"
         WORKING = "working"
         DELEGATED = "delegated"
-        APPROVAL = "approval"
+        TOOLS = "tools"
         ANSWERED = "answered"
         FAILED = "failed"
         CANCELLED = "cancelled"
 
-    OPEN = (State.WAITING, State.WORKING, State.DELEGATED, State.APPROVAL)
+    OPEN = (State.WAITING, State.WORKING, State.DELEGATED, State.TOOLS)
 
     task = models.ForeignKey(TeamTask, models.CASCADE, related_name="assignments")
     parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="handed_on")
@@ -139,7 +139,7 @@ class Assignment(models.Model):
     text = models.TextField()
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
     considered = models.BooleanField(default=False, help_text="Whether to hand some of it on is decided.")
-    findings = models.JSONField(null=True, blank=True, help_text="What its tools returned, once they have.")
+    errand = models.ForeignKey("society.Errand", models.SET_NULL, null=True, related_name="+")
     tries = models.PositiveSmallIntegerField(default=0)
     answer = models.TextField(blank=True)
     error = models.TextField(blank=True)

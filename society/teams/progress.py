@@ -1,22 +1,41 @@
 """What every step of a task ends with."""
 
+from django.db.models import QuerySet
+
+from citizens.models import Seed
 from runtime import clock, jobs
 from runtime.live.events import publish
 from society.models.teams import Assignment, TeamTask
+from society.tools import errands
 
 State = Assignment.State
 JOB = "society.advance_task"
 
 
 def spare_calls(task: TeamTask) -> int:
-    """One call is kept back for each seed that still owes an answer."""
-    return task.max_calls - task.calls - task.assignments.filter(state__in=Assignment.OPEN).count()
+    """One call is kept back for each seed that still owes an answer, and more if it is using its tools."""
+    states = list(task.assignments.filter(state__in=Assignment.OPEN).values_list("state", flat=True))
+    return task.max_calls - task.calls - len(states) - errands.MAX_ROUNDS * states.count(State.TOOLS)
+
+
+def store(part: Assignment) -> None:
+    """Its seed may have been deleted since it was read, and its errand with it."""
+    if not Seed.objects.filter(pk=part.seed_id).exists():
+        part.seed = part.errand = None
+    part.save()
+
+
+def stop(parts: QuerySet[Assignment]) -> None:
+    """Nothing is left waiting for the owner's approval."""
+    for errand in parts.filter(state=State.TOOLS).exclude(errand=None).values_list("errand", flat=True):
+        errands.cancel(errand)
+    parts.filter(state__in=Assignment.OPEN).update(state=State.CANCELLED)
 
 
 def close(part: Assignment, *, error: str = "") -> None:
     """Whoever handed it on resumes, with its answer or without."""
     part.state, part.error = State.FAILED if error else State.ANSWERED, error
-    part.save()
+    store(part)
     if part.parent_id:
         Assignment.objects.filter(pk=part.parent_id, state=State.DELEGATED).update(state=State.WAITING)
 

@@ -1,10 +1,11 @@
 """A team is private: to anyone but its owner and staff, it and all that is in it do not exist."""
 
-from django.db.models import Count, OuterRef, Prefetch, Q, QuerySet, Subquery
+from django.db.models import Count, Exists, OuterRef, Prefetch, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from accounts.access import owns
 from accounts.models import User, Viewer
+from moderation.models import ToolCall
 from runtime.refusals import Refusal, not_found
 from runtime.validation import storable
 from society.models.teams import Assignment, Team, TeamMember, TeamMessage, TeamTask
@@ -64,8 +65,12 @@ def messages(team: Team, *, to: str | None = None, unread: bool = False) -> Quer
 
 
 def _tasks() -> QuerySet[TeamTask]:
-    parts = Prefetch("assignments", Assignment.objects.select_related("seed__citizen"))
-    return TeamTask.objects.select_related("sender", "team").prefetch_related(parts)
+    calls = ToolCall.objects.filter(errand=OuterRef("errand"))
+    parts = Assignment.objects.select_related("seed").annotate(
+        awaits_approval=Exists(calls.filter(state=ToolCall.State.WAITING)),
+        used_tools=Exists(calls.filter(state=ToolCall.State.DONE)),
+    )
+    return TeamTask.objects.select_related("sender", "team").prefetch_related(Prefetch("assignments", parts))
 
 
 def tasks(team: Team) -> QuerySet[TeamTask]:

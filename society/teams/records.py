@@ -88,7 +88,9 @@ class Assignment(Record):
     seed_id: str | None = Field(description="Null once the seed is deleted.")
     name: str
     text: str
-    state: str
+    state: str = Field(description="`waiting`, `working`, `delegated` or `tools`, and then as a task's.")
+    awaits_approval: bool = Field(description="A tier 3 call of its waits for the owner.")
+    used_tools: bool
     answer: str
     error: str
     caution: str

@@ -12,8 +12,9 @@ from citizens.personality import clamp
 from runtime.refusals import Refusal
 from runtime.transactions import write
 from runtime.validation import InvalidField, clean_text, save_valid
-from society.models.teams import Team, TeamMember
+from society.models.teams import Assignment, Team, TeamMember
 
+from . import progress
 from .records import Capability
 
 MAX_TEAMS = 100
@@ -73,6 +74,7 @@ def clean_strategy(strategy: str) -> str:
 def delete_team(team: Team, *, by: User) -> None:
     """Its tasks and messages go with it. Its seeds stay."""
     require_owner(by, team.owner_id)
+    progress.stop(Assignment.objects.filter(task__team=team))
     Team.objects.filter(pk=team.pk).delete()
 
 

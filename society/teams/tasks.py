@@ -86,7 +86,7 @@ def cancel(task: TeamTask, *, by: User) -> None:
     require_owner(by, task.team.owner_id)
     task = TeamTask.objects.get(pk=task.pk)
     if task.is_open:
-        task.assignments.filter(state__in=Assignment.OPEN).update(state=Assignment.State.CANCELLED)
+        progress.stop(task.assignments.all())
         task.state = TeamTask.State.CANCELLED
         progress.moved(task)
     elif task.state != TeamTask.State.CANCELLED:

@@ -13,10 +13,11 @@
       if (old && old.dataset.version !== part.dataset.version) old.replaceWith(part);
     }
     const fresh = [];
+    const newest = Number(list.querySelector("[data-row]")?.dataset.row ?? 0);
     for (const row of page.querySelectorAll("[data-row]")) {
       const old = document.getElementById(row.id);
       if (old) old.toggleAttribute("data-open", row.hasAttribute("data-open"));
-      else if (!list.querySelector("[data-row]") || row.id.localeCompare(list.firstElementChild.id, "en", { numeric: true }) > 0) fresh.push(row);
+      else if (Number(row.dataset.row) > newest) fresh.push(row);
     }
     if (fresh.length) list.querySelector(".empty")?.remove();
     list.prepend(...fresh);
@@ -33,7 +34,8 @@
 
   const soon = () => (due ??= setTimeout(refresh, 150));
   document.body.addEventListener("live-team", ({ detail }) => detail.team === Number(list.dataset.team) && soon());
-  document.body.addEventListener("live-stale", soon);
+  // The queue changes when a tool call waits for approval, and when the page has fallen behind.
+  document.body.addEventListener("live-queue", soon);
   // Staff get no events for another owner's team.
   setInterval(() => list.querySelector("[data-open]") && soon(), 15000);
 })();

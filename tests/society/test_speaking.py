@@ -2,7 +2,7 @@ import pytest
 
 from citizens.actions.seeds import create_seed
 from citizens.models import ModelCall
-from runtime.llm.compatible import CompatibleModel
+from runtime.llm.served import ServedModel
 from society.speaking import Line, Note, Speechless, speak
 from tests.scripted_model import chat_completion
 
@@ -48,7 +48,7 @@ def test_outside_text_cannot_close_its_quotation(seed, model):
 
 @pytest.mark.parametrize(("small", "most"), [(True, 5000), (False, 75_000)])
 def test_the_prompt_is_bounded(seed, model, monkeypatch, small, most):
-    monkeypatch.setattr(CompatibleModel, "small", small)
+    monkeypatch.setattr(ServedModel, "small", property(lambda self: small))
     long = "字 " * 9000
     speak(seed, [Line(long, own=bool(n % 2)) for n in range(41)], "chat", notes=[Note(long, long)] * 40)
     assert sum(len(each["content"].encode()) for each in model.requests[0]["messages"]) < most

@@ -4,7 +4,7 @@ import pytest
 
 from citizens.actions.seeds import update_seed
 from citizens.models import Seed
-from runtime.llm import current
+from runtime.llm.served import ServedModel
 from society import open_network
 from tests.inference import asked
 from tests.society.teams.cast import scripted
@@ -76,6 +76,6 @@ def test_the_networks_router_names_the_kind_when_no_word_does(teams, team, model
 
 
 def test_a_small_model_is_asked_only_to_answer(teams, team, model, monkeypatch):
-    monkeypatch.setattr(type(current.model()), "small", property(lambda self: True))
+    monkeypatch.setattr(ServedModel, "small", property(lambda self: True))
     task = teams.wait(teams.give_task(team, "Good morning"))
     assert (task.state, task.calls, task.routing.strategy) == ("answered", 1, "load_balance")

@@ -164,8 +164,8 @@ def test_an_owners_tasks_are_limited(teams, team, model, monkeypatch):
 
 
 def test_the_input_classifier_screens_tasks_and_messages(teams, team, model):
-    assert refused(teams.give_task, team, "Research", ATTACK) == "malicious_input"
-    assert refused(teams.send_message, team, None, "nova", "Hi", ATTACK) == "malicious_input"
+    assert refused(teams.give_task, team, "Research", ATTACK) == "screened_out"
+    assert refused(teams.send_message, team, None, "nova", "Hi", ATTACK) == "screened_out"
     assert not model.requests
 
 
