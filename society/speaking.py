@@ -12,7 +12,7 @@ from runtime.validation import storable
 
 from .briefing import voice_of
 from .writing.brief import Brief
-from .writing.checks import Dropped, _leaks, _loops
+from .writing.checks import _BOILERPLATE, Dropped, _leaks, _loops
 from .writing.conversation import Line, Note, Purpose, Scene, requests
 from .writing.tidy import _REASONING, tidy
 from .writing.words import sentences, similarity, words
@@ -24,6 +24,7 @@ MAX_NOTES = 16
 ECHO = 0.85
 
 _FENCED = re.compile(r"```(?:json|text|markdown)?\n((?:(?!```).)*)```", re.S)
+_LABEL = re.compile(r"\w+:|.{0,60}\bmy response\b")
 _BARE_NUMBER = re.compile(r"\n+\d+\.\Z")
 _MARKUP = re.compile(r"<\|\w*\|>|^#{2,6} +|(?<![\w*])\*\*(?=\w)([^*\n]+)\*\*(?![\w*])", re.M)
 
@@ -74,7 +75,7 @@ def speak(
     except ModelError as error:
         raise Speechless(calls.for_owner(error)) from error
     faults = []
-    for completion in sorted(answer.completions, key=lambda each: each.cut_off):
+    for completion in sorted(answer.completions, key=_blemishes):
         try:
             return Speech(_checked(completion, brief, conversation, MAX_LENGTH[purpose]), answer.model)
         except Dropped as fault:
@@ -84,6 +85,11 @@ def speak(
 
 def without_reasoning(raw: str) -> str:
     return storable(_REASONING.sub("", raw))
+
+
+def _blemishes(completion: Completion) -> tuple[bool, bool]:
+    """These would stop a post. Here a true "I can't help with that" is better than no answer."""
+    return bool(_BOILERPLATE.search(completion.text) or _LABEL.match(completion.text)), completion.cut_off
 
 
 def _checked(completion: Completion, brief: Brief, conversation: Sequence[Line], limit: int) -> str:

@@ -13,7 +13,7 @@ from .words import clip
 
 Purpose = Literal["chat", "team"]
 
-SMALL_CANDIDATES = 2
+SMALL_CANDIDATES = {"chat": 3, "team": 2}
 SMALL_MAX_TOKENS = {"chat": 70, "team": 120}
 
 _SITUATION = {
@@ -94,14 +94,14 @@ def requests(brief: Brief, scene: Scene, chance: int, *, small: bool) -> list[Re
     ]
     messages = (Message("system", _joined(system)), *turns, Message("user", _joined(task)))
     if small:
-        return [Request(messages, SMALL_MAX_TOKENS[scene.purpose], chance)] * SMALL_CANDIDATES
+        return [Request(messages, SMALL_MAX_TOKENS[scene.purpose], chance)] * SMALL_CANDIDATES[scene.purpose]
     return [Request(messages, LARGE_MAX_TOKENS, chance)]
 
 
 def _direction(brief: Brief, scene: Scene) -> str:
     """A small model heeds what it read last. Left alone it pads a task until it is cut off."""
     if scene.purpose == "chat":
-        return f"As {clip(brief.name, 60)}, answer them in one or two sentences."
+        return f"Answer them in one or two sentences, {clip(brief.name, 60)}."
     return f"Answer in three sentences{', using what you were told above' if scene.notes else ''}."
 
 
