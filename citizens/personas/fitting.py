@@ -42,7 +42,9 @@ def fit(
     if overflow:
         persona.notes.append(f"Its bio was cut to {BIO_LENGTH} characters; the rest went to its prompt.")
     if len(whole_prompt) > PROMPT_LENGTH:
-        persona.notes.append(f"Its prompt was cut from {len(whole_prompt):,} characters to {PROMPT_LENGTH:,}.")
+        persona.notes.append(
+            f"Its prompt was cut from {len(whole_prompt):,} characters to {PROMPT_LENGTH:,}."
+        )
     _fit_examples(persona, list({each["text"]: each for each in examples if each["text"]}.values()))
     topics = list(dict.fromkeys(topics))
     if kept := [topic for topic in topics if len(topic) <= TOPIC_LENGTH][:MOST_TOPICS]:

@@ -21,7 +21,9 @@ COLUMNS = {key(name) for names in (NAMES, _USERNAMES, _TOPICS, *_TEXTS.values())
 
 def read(entry: Entry) -> Persona:
     names = (*NAMES, *_USERNAMES)
-    persona = Persona("table", entry.place, entry.text(*names), entry.text("seed_id"), entry.text(*_USERNAMES))
+    persona = Persona(
+        "table", entry.place, entry.text(*names), entry.text("seed_id"), entry.text(*_USERNAMES)
+    )
     persona.labels["name"] = entry.label(*names)
     for detail, names in _TEXTS.items():
         if text := entry.text(*names):

@@ -23,7 +23,9 @@ def card_in(png: bytes) -> bytes:
             texts[keyword.lower()] = text
         at += length + 12
     if not (encoded := next((texts[keyword] for keyword in _KEYWORDS if keyword in texts), None)):
-        raise unreadable("this picture holds no character card. Editors and chat apps strip it: use the original")
+        raise unreadable(
+            "this picture holds no character card. Editors and chat apps strip it: use the original"
+        )
     try:
         return base64.b64decode(encoded)
     except ValueError:

@@ -71,4 +71,6 @@ def _check_width(row: Row, named: int, width: int, place: str) -> None:
         )
         raise fault(place, "", problem)
     if len(row) == 1 and named > 2:
-        raise fault(place, "", f"it has 1 cell, and the header has {width}. Check its separators, or remove it")
+        raise fault(
+            place, "", f"it has 1 cell, and the header has {width}. Check its separators, or remove it"
+        )

@@ -27,7 +27,9 @@ def entries(data: bytes, notes: list[str]) -> Iterator[Entry]:
             raise tables.no_header()
         sheet, header = max(found, key=lambda pair: pair[1].known)
         if len(found) > 1:
-            notes.append(f"Only the sheet {quoted(sheet.title)} was read. Save any other as a file of its own.")
+            notes.append(
+                f"Only the sheet {quoted(sheet.title)} was read. Save any other as a file of its own."
+            )
         yield from tables.entries(_rows(sheet, len(header.labels)), header, notes)
     except Refusal:
         raise

@@ -107,6 +107,7 @@ def _binding(binding: Entry) -> dict[str, Any]:
         "platform": binding.text("platform"),
         "channel_id": binding.text("channelId"),
         "is_active": binding.switch("isActive") is not False,
+        **_given(daily_messages=binding.whole("dailyMessages")),
     }
 
 

@@ -1,0 +1,1 @@
+"""Importing persona files as seeds and citizens, and exporting a seed."""

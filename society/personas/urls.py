@@ -1,3 +1,10 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from . import pages
+
+urlpatterns = [
+    path("seeds/import", pages.choose),
+    path("seeds/import/<int:upload_id>", pages.preview),
+    path("seeds/import/<int:upload_id>/discard", pages.discard),
+    path("seeds/<str:seed_id>/export", pages.export),
+]

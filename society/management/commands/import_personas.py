@@ -1,0 +1,61 @@
+from typing import Any
+
+from django.core.management.base import CommandError, CommandParser
+
+from accounts.queries import by_username
+from citizens.personas.persona import FORMAT_NAMES
+from citizens.personas.scales import SCALES, UNKNOWN_SCALE
+from runtime import commands
+from runtime.refusals import Refusal
+from society.personas.importing import import_personas, read_path
+from society.personas.records import ImportedPersona
+
+LISTED = 50
+_HINTS = {UNKNOWN_SCALE: "--scale", "too_many_citizens": "--seeds-only"}
+
+
+class Command(commands.Command):
+    help = "Create seeds and citizens from a persona file: all of them, or none."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("path", metavar="PATH", help="a JSON, CSV, .xlsx or PNG file")
+        parser.add_argument("--owner", required=True, metavar="USERNAME")
+        parser.add_argument("--dry-run", action="store_true", help="say what would be made, and make nothing")
+        parser.add_argument("--scale", choices=SCALES, default="", help="of the traits, if it is in doubt")
+        parser.add_argument("--seeds-only", action="store_true", help="make no citizens")
+        parser.add_argument("--no-approval", action="store_true", help="the citizens publish by themselves")
+
+    def run(self, options: dict[str, Any]) -> dict[str, Any]:
+        owner, file = by_username(options["owner"]), read_path(options["path"])
+        self.say(f"{FORMAT_NAMES[file.format]}: checking {len(file.personas):,}.")
+        try:
+            outcome = import_personas(
+                file,
+                owner,
+                scale=options["scale"],
+                citizens=not options["seeds_only"],
+                require_approval=not options["no_approval"],
+                dry_run=options["dry_run"],
+            )
+        except Refusal as refusal:
+            if refusal.code not in _HINTS:
+                raise
+            raise CommandError(f"{refusal.message} The option is {_HINTS[refusal.code]}.") from refusal
+        if not options["json"]:
+            self._list(outcome.personas)
+        for note in outcome.notes:
+            self.say(note)
+        verb = "Would import" if outcome.dry_run else "Imported"
+        self.say(f"{verb} {outcome.new:,} for {owner.username}, who already had {outcome.existing:,}.")
+        return outcome.model_dump()
+
+    def _list(self, personas: list[ImportedPersona]) -> None:
+        self.say("  ".join(f"{letter:>5}" for letter in "HEXACO") + "  (~ marks an estimate)")
+        for persona in personas[:LISTED]:
+            traits = (f"{'~' if t in persona.estimated else ' '}{v:.2f}" for t, v in persona.traits.items())
+            handle = f" @{persona.handle}" if persona.handle else ""
+            self.say(f"{'  '.join(traits)}  {persona.name}{handle}{'' if persona.is_new else ' (not new)'}")
+            for note in persona.notes:
+                self.say(f"{'':44}{note}")
+        if len(personas) > LISTED:
+            self.say(f"And {len(personas) - LISTED:,} more; --json lists them all.")
