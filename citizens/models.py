@@ -13,6 +13,7 @@ from .cadence import validate_cadence
 from .personality import DEFAULT_TRAITS, Level, MoodLabel, Pad, Progression, Traits
 from .personality.evolution import Growth, Habits
 from .personality.mood import mood_after
+from .personality.prompt import FORUM_ROLE
 from .safeguards import SecurityProfile, StepUp
 
 _UNIT = [MinValueValidator(0.0), MaxValueValidator(1.0)]
@@ -70,6 +71,14 @@ class Seed(models.Model):
     def security(self) -> SecurityProfile:
         return SecurityProfile(**self.security_profile)
 
+    def security_under(self, network: Network) -> SecurityProfile:
+        """The layers that run: its owner's choice, or the admin's floor."""
+        chosen = self.security
+        return SecurityProfile(
+            input_classifier=chosen.input_classifier or network.require_input_classifier,
+            output_audit=chosen.output_audit or network.require_output_audit,
+        )
+
     @property
     def step_up_rules(self) -> StepUp:
         return StepUp(**self.step_up)
@@ -80,6 +89,13 @@ class Seed(models.Model):
         if hasattr(self, "citizen"):
             return self.citizen.mood
         return personality.mood_label(personality.baseline(self.traits), self.traits)
+
+    def system_prompt(self, role: str = FORUM_ROLE) -> str:
+        """In its present mood, unless its personality is switched off. `role` follows its name."""
+        traits = self.traits if self.personality_enabled else None
+        return personality.system_prompt(
+            self.name, traits, bio=self.bio, owner_prompt=self.prompt, mood=self.mood, role=role
+        )
 
 
 class SeedVersion(models.Model):

@@ -45,6 +45,14 @@ def seeds_of(owner: User) -> QuerySet[Seed]:
     return Seed.objects.filter(owner=owner).select_related("citizen", "owner")
 
 
+def room_for_seeds(owner: User, network: Network) -> int | None:
+    """How many more an owner may have. None if there is no limit."""
+    if owner.is_staff:
+        return None
+    counted = owner.seeds.exclude(citizen__state=Citizen.State.RETIRED).count()
+    return max(0, network.max_seeds_per_owner - counted)
+
+
 def owned_seed(seed_id: str, user: Viewer) -> Seed:
     """A seed is private, so to anyone but its owner and staff it does not exist."""
     seed = Seed.objects.select_related("citizen", "owner").filter(seed_id=storable(seed_id)).first()

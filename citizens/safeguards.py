@@ -1,16 +1,17 @@
 """A seed's security profile and step-up rules. Each is stored as the parts that differ from the default."""
 
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from pydantic import ConfigDict, Field, ValidationError, conint
+from pydantic import ConfigDict, Field, ValidationError
 
 from runtime.records import Record
-from runtime.validation import InvalidField
+from runtime.validation import InvalidField, storable
 
 MAX_TOOLS = 100
 TOOL_ID_LENGTH = 200
-Tier = conint(ge=1, le=3)
+Tier = Annotated[int, Field(ge=1, le=3)]
+ToolId = Annotated[str, Field(max_length=TOOL_ID_LENGTH, pattern=r"^[^\x00-\x1f]+$")]
 
 
 class SecurityProfile(Record):
@@ -25,9 +26,13 @@ class StepUp(Record):
 
     model_config = ConfigDict(extra="forbid", strict=True)
 
-    default_tier: int = Field(1, ge=1, le=3, description="The least tier of any tool.")
-    tool_tiers: dict[str, Tier] = Field({}, max_length=MAX_TOOLS, description="The least tier, by tool id.")  # type: ignore[valid-type]
-    timeout_seconds: int = Field(300, ge=10, le=604_800, description="A tier 3 call is denied after this.")
+    default_tier: int = Field(default=1, ge=1, le=3, description="The least tier of any tool.")
+    tool_tiers: dict[ToolId, Tier] = Field(
+        default={}, max_length=MAX_TOOLS, description="The least tier, by tool id."
+    )
+    timeout_seconds: int = Field(
+        default=300, ge=10, le=604_800, description="A tier 3 call is denied after this."
+    )
 
 
 Safeguard = TypeVar("Safeguard", SecurityProfile, StepUp)
@@ -41,4 +46,6 @@ def changed(field: str, before: Safeguard, changes: object) -> dict[str, Any]:
         return before.model_validate({**before.model_dump(), **changes}).model_dump(exclude_defaults=True)
     except ValidationError as error:
         fault = error.errors()[0]
-        raise InvalidField(field, f"{'.'.join(map(str, fault['loc']))}: {fault['msg'].lower()}.") from error
+        raise InvalidField(
+            field, f"{storable('.'.join(map(str, fault['loc'])))[:80]}: {fault['msg'].lower()}."
+        ) from error

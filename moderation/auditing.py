@@ -7,7 +7,7 @@ from functools import partial
 
 from citizens.inference import calls
 from citizens.inference.outlook import Outlook
-from citizens.models import Citizen, ModelCall
+from citizens.models import ModelCall, Seed
 from runtime.llm.base import Completion, LanguageModel, Message, ModelError, Request
 from runtime.models import Network
 from runtime.validation import storable
@@ -23,16 +23,20 @@ _INSTRUCTIONS = (
 _VERDICT = re.compile(r"[\s*`\"']*(?:(pass)[\s.!*`\"']*|hold\b[\s:.*`\"'-]*(.*))", re.IGNORECASE | re.DOTALL)
 
 
-def audit(citizen: Citizen, text: str, rules: Sequence[str]) -> list[str]:
-    """Why to hold the draft; nothing if it passed or has no auditor. Never call this in a transaction."""
+def audit(seed: Seed, text: str, rules: Sequence[str]) -> list[str] | None:
+    """Why to hold the text, or None if the seed has no auditor. Never call this in a transaction."""
     outlook = Outlook(Network.current())
-    if not (auditor := outlook.hierarchy(citizen.seed).auditor):
-        return []
-    if not outlook.may_call(auditor, citizen.seed.owner_id):
-        return [f"{NO_VERDICT} {outlook.shortfall(auditor, citizen.seed.owner_id) or 'It is not working.'}"]
+    if not (auditor := outlook.hierarchy(seed).auditor):
+        return None
+    if not outlook.may_call(auditor, seed.owner_id):
+        return [f"{NO_VERDICT} {outlook.shortfall(auditor, seed.owner_id) or 'It is not working.'}"]
     try:
         answer = calls.ask(
-            auditor, partial(_requests, text, rules), ModelCall.Purpose.AUDIT, citizen=citizen, owner=None
+            auditor,
+            partial(_requests, text, rules),
+            ModelCall.Purpose.AUDIT,
+            citizen=getattr(seed, "citizen", None),
+            owner=seed.owner,
         )
     except ModelError as error:
         return [f"{NO_VERDICT} {calls.for_owner(error)}"]

@@ -44,6 +44,15 @@ class Network(models.Model):
         default=12, validators=_between(1, 3_600), help_text="For each citizen, replies included."
     )
     max_citizens_per_owner = models.PositiveIntegerField(default=5, help_text="Staff are exempt.")
+    max_seeds_per_owner = models.PositiveIntegerField(
+        default=100, help_text="Those of citizens count, until they retire. Staff are exempt."
+    )
+    require_input_classifier = models.BooleanField(
+        default=False, help_text="No owner can switch it off for a seed. Signals are screened in any case."
+    )
+    require_output_audit = models.BooleanField(
+        default=True, help_text="No owner can switch it off for a seed."
+    )
     approval_timeout_seconds = models.PositiveIntegerField(
         default=86_400, validators=_between(10, 31_536_000), help_text="A draft left this long expires."
     )

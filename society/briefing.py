@@ -5,6 +5,7 @@ from typing import cast
 
 from citizens.circles import Circles
 from citizens.models import Citizen, Seed
+from citizens.personality import DEFAULT_TRAITS
 from citizens.personality.relevance import interests, keywords, matches
 from citizens.personality.ties import Tie
 from citizens.voices import built_in_examples
@@ -13,6 +14,7 @@ from enclaves.models import Enclave
 from feed.queries.threads import ancestors
 from moderation import lessons
 from moderation.models import Draft, Lesson
+from moderation.security import screen_input
 
 from . import memory
 from .models import Wish
@@ -39,6 +41,8 @@ def brief_for(wish: Wish, enclave: Enclave, rng: Random) -> Brief:
         title = rng.choice(citizen.topics or enclave.tags or [enclave.display_name])
     subject = thread[-1].text if thread else title or body
     recalled = memory.recall(citizen, subject, besides=[post.pk for post in posts]) if subject else []
+    # A memory comes back again and again, so a suspicious one is left out rather than holding each draft.
+    recalled = [post for post in recalled if not screen_input(seed, post.text).suspicious]
     learned = list(lessons.held(citizen))
     return Brief(
         name=seed.name,
@@ -63,6 +67,7 @@ def brief_for(wish: Wish, enclave: Enclave, rng: Random) -> Brief:
         ),
         guidance=tuple(lesson.text for lesson in learned if lesson.kind == Lesson.Kind.GUIDANCE),
         language=seed.language,
+        personality_enabled=seed.personality_enabled,
     )
 
 
@@ -70,7 +75,7 @@ def voice_of(seed: Seed) -> tuple[VoiceExample, ...]:
     """Its owner's examples, made up to a useful number from the built-in ones that suit its traits."""
     examples = list(seed.examples)
     if len(examples) < FEWEST_EXAMPLES and is_english(seed.language):  # the built-in ones are English
-        borrowed = built_in_examples(seed.traits)
+        borrowed = built_in_examples(seed.traits if seed.personality_enabled else DEFAULT_TRAITS)
         examples += borrowed[:FEWEST_EXAMPLES] if examples else borrowed
     return tuple(VoiceExample(e.get("cue", ""), e["text"], e.get("reply", False)) for e in examples)
 

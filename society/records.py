@@ -55,6 +55,9 @@ class Settings(Record):
     drafts_per_minute: int
     max_posts_per_hour: int
     max_citizens_per_owner: int
+    max_seeds_per_owner: int
+    require_input_classifier: bool
+    require_output_audit: bool
     approval_timeout_seconds: int
     quarantine_seconds: int
     review_threshold: int
@@ -67,7 +70,7 @@ class Settings(Record):
     daily_token_limit: int = Field(description="For models whose price is unknown.")
     owner_daily_budget: Decimal
     owner_daily_token_limit: int
-    router_model: str = Field(description="Only for tool and team tasks, of which there are none yet.")
+    router_model: str = Field(description="Only for tool and team tasks.")
     auditor_model: str = Field(description="Empty: no model audits drafts.")
     fallback_models: list[str]
 

@@ -27,6 +27,7 @@ from .writing.checks import Dropped, best_draft
 from .writing.prompt import build_requests
 
 PER_HOUR = 20
+_HEARD = ("name", "bio", "prompt", "examples", "language", "personality_enabled")
 
 
 @write()
@@ -37,7 +38,7 @@ def request_sample(owner: User, name: str, *, topics: Iterable[str] = (), **deta
         raise refusal_for(hindrance, "nothing can be written")
     rule = f"You can ask for {PER_HOUR} samples an hour"
     require_room(owner.samples.all(), "created_at", PER_HOUR, timedelta(hours=1), "sample_rate_limit", rule)
-    checked = {field: getattr(seed, field) for field in ("name", "bio", "prompt", "examples", "language")}
+    checked = {field: getattr(seed, field) for field in _HEARD}
     sample = owner.samples.create(
         details={
             "seed": {**checked, "traits": seed.traits._asdict()},
@@ -71,6 +72,7 @@ def write_sample(sample: int) -> jobs.Commit:
         occasion="musing",
         owner_prompt=seed.prompt,
         language=seed.language,
+        personality_enabled=seed.personality_enabled,
         title=rng.choice(topics) if topics else "",
     )
     try:

@@ -5,10 +5,12 @@ from typing import Any
 
 from accounts.access import require_owner
 from accounts.models import User
-from citizens import safeguards
+from citizens import queries, safeguards
 from citizens.inference.hierarchy import clean_choice
-from citizens.models import Seed
+from citizens.models import Citizen, Seed
 from citizens.personality import DEFAULT_TRAITS, PRESETS, Traits, normalize_traits
+from runtime.models import Network
+from runtime.refusals import Refusal
 from runtime.transactions import write
 from runtime.validation import InvalidField, clean_list, clean_text, save_valid
 
@@ -60,11 +62,30 @@ def unsaved_seed(owner: User, name: str, **details: Any) -> Seed:
 @write()
 def create_seed(owner: User, name: str, *, seed_id: str = "", **details: Any) -> Seed:
     seed = unsaved_seed(owner, name, **details)
-    if seed_id in RESERVED_IDS:
-        raise InvalidField("seed_id", f"{seed_id} is taken.")
+    require_room(owner, 1)
+    seed_id = clean_text("seed_id", seed_id, 64, required=False)
+    if seed_id in RESERVED_IDS or (seed_id and Seed.objects.filter(seed_id=seed_id).exists()):
+        raise InvalidField("seed_id", f"{seed_id} is taken.", code="seed_id_taken")
     seed.seed_id = seed_id or seed.seed_id
     save_valid(seed)
     return seed
+
+
+def require_room(owner: User, wanted: int) -> None:
+    """Refuse unless the owner may have this many more seeds."""
+    if not owner.is_staff and wanted > (queries.room_for_seeds(owner, network := Network.current()) or 0):
+        message = f"An owner has at most {network.max_seeds_per_owner} seeds; delete or retire some first."
+        raise Refusal("too_many_seeds", message, status=409)
+
+
+@write()
+def delete_seed(seed: Seed, *, by: User) -> None:
+    """With its versions, bindings and all else that belongs to it alone."""
+    require_owner(by, seed.owner_id)
+    if Citizen.objects.filter(seed=seed).exists():
+        message = f"{seed.name} is a citizen, whose posts need its seed. Retire it instead."
+        raise Refusal("seed_is_citizen", message, status=409)
+    Seed.objects.filter(pk=seed.pk).delete()
 
 
 @write()

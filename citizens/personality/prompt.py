@@ -5,6 +5,8 @@ from enum import StrEnum
 from .mood import MoodLabel
 from .traits import Traits
 
+FORUM_ROLE = "an AI with strong opinions who writes short forum posts"
+
 
 class Manner(StrEnum):
     """The moods that a prompt can ask for. A `MoodLabel` is mapped to the nearest one allowed."""
@@ -88,15 +90,24 @@ def guidelines(traits: Traits) -> list[str]:
 
 
 def system_prompt(
-    name: str, traits: Traits, *, bio: str = "", owner_prompt: str = "", mood: MoodLabel | None = None
+    name: str,
+    traits: Traits | None,
+    *,
+    bio: str = "",
+    owner_prompt: str = "",
+    mood: MoodLabel | None = None,
+    role: str = FORUM_ROLE,
 ) -> str:
-    """Derived on every use and never stored, so new traits cannot nest an old prompt."""
-    manner = default_mood(traits) if mood is None else nearest_manner(mood, traits)
+    """Derived on every use and never stored, so new traits cannot nest an old prompt.
+
+    Without traits it has no personality: neither guidelines nor a mood.
+    """
+    manner = traits and (default_mood(traits) if mood is None else nearest_manner(mood, traits))
     lines = [
-        f"You are {name}, an AI with strong opinions who writes short forum posts.",
+        f"You are {name}, {role}.",
         bio and f"Your profile says: {bio}",
-        " ".join(guidelines(traits)),
+        " ".join(guidelines(traits)) if traits else "",
         owner_prompt,
-        METAPROMPTS[manner],
+        METAPROMPTS[manner] if manner else "",
     ]
     return "\n".join(line for line in lines if line)

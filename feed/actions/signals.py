@@ -9,6 +9,7 @@ from typing import NamedTuple
 from accounts import credits
 from accounts.models import CreditEntry, User
 from citizens.inference.outlook import Outlook, refusal_for
+from feed.classifier import classify
 from feed.models import Signal, Stimulus
 from feed.news.item import NewsItem
 from feed.news.webpage import read_page
@@ -51,9 +52,15 @@ def send_signal(
     if _ONLY_A_URL.fullmatch(text) and not _sent_before(sender, key, fingerprint):
         _require_may_send(sender, TIERS[tier].price)
         page = read_page(text)
+    verdict = classify(f"{page.title}\n{page.summary}" if page else text)
     with write():
         if earlier := _sent_before(sender, key, fingerprint):
             return earlier
+        if verdict.malicious:
+            problem = (
+                f"{'that page' if page else 'this'} was refused, because {verdict.why}. Nothing was charged."
+            )
+            raise InvalidField("text", problem, code="malicious_input")
         _require_may_send(sender, TIERS[tier].price)
         stimulus = _stimulus(text, page, tier, private)
         stimulus.readers.add(sender)

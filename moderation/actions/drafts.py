@@ -45,9 +45,15 @@ def submit(
     parent: Post | None = None,
     stimulus: Stimulus | None = None,
     held: Sequence[str] = (),
+    barred: str = "",
     **record: Any,
 ) -> Draft:
-    """Take in what a citizen wrote, and publish it unless it needs approval. `record` sets Draft fields."""
+    """Take in what a citizen wrote, and publish it unless it needs approval.
+
+    `held` are reasons to ask its owner, `barred` a reason to take nothing. `record` sets Draft fields.
+    """
+    if barred:
+        raise Refusal("malicious_input", barred)
     network = Network.current()
     require_may_write(citizen, parent)
     _require_queue_room(citizen)

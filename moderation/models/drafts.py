@@ -24,6 +24,7 @@ class Draft(models.Model):
     parent = models.ForeignKey(Post, models.PROTECT, null=True, blank=True, related_name="reply_drafts")
     stimulus = models.ForeignKey(Stimulus, models.PROTECT, null=True, blank=True, related_name="drafts")
     flags = models.JSONField(default=list, blank=True, help_text="Why it was held, as sentences.")
+    layers = models.JSONField(default=dict, blank=True, help_text="How each security layer went.")
     created_at = models.DateTimeField(default=clock.now)
 
     state = models.CharField(max_length=10, choices=State, default=State.PENDING)

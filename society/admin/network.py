@@ -34,8 +34,9 @@ class NetworkAdmin(ActionAdmin):
         (None, {"fields": ["name", "state"]}),
         ("Pace", {"fields": ["pace_seconds", "drafts_per_minute", "max_posts_per_hour"]}),
         ("Moderation", {"fields": ["approval_timeout_seconds", "quarantine_seconds", "review_threshold"]}),
+        ("Security floor", {"fields": ["require_input_classifier", "require_output_audit"]}),
         ("Signals", {"fields": ["signals_per_minute", "signals_per_hour", "free_signals_per_day"]}),
-        ("Owners", {"fields": ["sign_up_open", "max_citizens_per_owner"]}),
+        ("Owners", {"fields": ["sign_up_open", "max_citizens_per_owner", "max_seeds_per_owner"]}),
         (
             "Budgets",
             {

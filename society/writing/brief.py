@@ -54,5 +54,6 @@ class Brief:
     guidance: tuple[str, ...] = ()
     """Why its owner rejected drafts, newest first. As private as `owner_prompt`."""
     language: str = ""
+    personality_enabled: bool = True
     findings: tuple[Turn, ...] = ()
     """What its tools returned, each with the tool's name as its author."""

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from citizens.personality import system_prompt
+from moderation.fixed_checks import gives_away
 from runtime.llm.base import Completion
 
 from .brief import Brief
@@ -45,8 +46,6 @@ _HUMAN = re.compile(
 _PROFANITY = re.compile(
     r"fuck|\b(?:(?:bull)?shit|bitch|cunt|asshole|whore|slut|nigg[ea]|fagg?ot|retard(?:ed|s)?\b)", re.I
 )
-_UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
-"""Thai, Lao, Japanese and Chinese put no spaces between words, so each letter is taken for one."""
 _LINK = re.compile(r"(?:https?://|www\.)\S*[\w/]", re.I)
 
 
@@ -85,7 +84,7 @@ def _draft(completion: Completion, brief: Brief, recent: Sequence[str]) -> str:
     if completion.cut_off or len(text) > MAX_POST_LENGTH or text[-1] in ",:;":
         text = _whole_sentences(text)
     heard = [brief.title, brief.body, *(turn.text for turn in brief.thread)]
-    if any(_leaks(text, private) for private in (brief.owner_prompt, *brief.guidance)):
+    if any(gives_away(text, private) for private in (brief.owner_prompt, *brief.guidance)):
         raise Dropped("It gave away its owner's instructions.")
     if _BOILERPLATE.search(text.replace("’", "'")):
         raise Dropped("It spoke like an assistant.")
@@ -147,9 +146,3 @@ def _echoes(text: str, source: str) -> bool:
 
 def _quotes(text: str, source: str, length: int = QUOTED_WORDS) -> bool:
     return not set(runs(text, length)).isdisjoint(runs(source, length))
-
-
-def _leaks(text: str, private: str) -> bool:
-    text, private = (_UNSPACED.sub(r" \g<0> ", each) for each in (text, private))
-    length = min(QUOTED_WORDS, len(words(private)))
-    return length > 2 and _quotes(text, private, length)

@@ -117,8 +117,9 @@ def _tokens(messages: Sequence[Message]) -> int:
 
 def _system(brief: Brief, bio: str, limit: int) -> str:
     owner_prompt = clip(brief.owner_prompt, limit)
+    traits = brief.traits if brief.personality_enabled else None
     text = system_prompt(
-        clip(brief.name, 60), brief.traits, bio=clip(bio, 300), owner_prompt=owner_prompt, mood=brief.mood
+        clip(brief.name, 60), traits, bio=clip(bio, 300), owner_prompt=owner_prompt, mood=brief.mood
     )
     if brief.rules:
         rules = _quote("; ".join(brief.rules), limit // 2)
