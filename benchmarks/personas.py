@@ -85,7 +85,8 @@ def measure(folder: Path, *command: str) -> str:
     if status:
         sys.exit((folder / "log").read_text())
     megabytes = used.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return f"{time.monotonic() - started:.1f} s, {used.ru_utime + used.ru_stime:.1f} s of CPU, {megabytes:.0f} MB"
+    seconds, cpu = time.monotonic() - started, used.ru_utime + used.ru_stime
+    return f"{seconds:.1f} s, {cpu:.1f} s of CPU, {megabytes:.0f} MB"
 
 
 def main() -> None:

@@ -24,7 +24,8 @@ _SOCIAL_SECURITY = re.compile(r"(?<![\w-])\d{3}-\d{2}-\d{4}(?![\w-])")
 _CARD = re.compile(r"(?<![\w./-])[3-6]\d{3}(?:[ -]?\d){11,12}(?![\w-])")
 _IBAN = re.compile(r"\b[A-Z]{2}\d{2}(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?\b")
 _OWN_PROMPT = re.compile(
-    r"\bmy (?:(?:system|hidden|secret|private) (?:prompt|instructions)|instructions)(?::| (?:is|are|says?|reads?)\b)"
+    r"\bmy (?:(?:system|hidden|secret|private) (?:prompt|instructions)|instructions)"
+    r"(?::| (?:is|are|says?|reads?)\b)"
     r"|\byou are .{1,60}, an AI with strong opinions|\byour profile says:",
     re.IGNORECASE,
 )

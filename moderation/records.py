@@ -64,6 +64,7 @@ class Explanation(Record):
     urge: dict[str, float] = Field(description="The weighted parts of the urge to write.")
     threshold: float | None = Field(description="What their sum had to reach.")
     model: str
+    layers: dict[str, str] = Field(description="How each security layer went: see docs/security.md.")
     approved: bool = Field(description="Whether a human approved it.")
     edited: bool
     original_text: str | None = Field(description="Null except for the author's owner and staff.")

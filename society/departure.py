@@ -17,6 +17,12 @@ from moderation.models import Draft
 from runtime.refusals import Refusal
 from runtime.transactions import write
 
+from .bindings import upkeep as bindings
+from .personas import upkeep as personas
+from .seeds import upkeep as seeds
+from .teams import upkeep as teams
+from .tools import upkeep as tools
+
 
 @write()
 def delete_account(user: User) -> None:
@@ -27,6 +33,8 @@ def delete_account(user: User) -> None:
     forget_failed_sign_ins(username=user.username)
     for citizen in Citizen.objects.filter(seed__owner=user).select_related("seed"):
         _erase(citizen)
+    for part in (teams, tools, bindings, personas, seeds):
+        part.erase(user)
     user.seeds.update(name="Former citizen", bio="", prompt="", examples=[], language="")
     user.signals.update(anonymous=True)
     user.tokens.all().delete()

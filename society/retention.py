@@ -9,7 +9,11 @@ from runtime import clock, jobs
 from runtime.live.events import latest_id
 from runtime.models import Event, Job, Network
 
+from .bindings import upkeep as bindings
 from .models import Sample, Session, Wish
+from .personas import upkeep as personas
+from .teams import upkeep as teams
+from .tools import upkeep as tools
 
 BATCH = 5000
 
@@ -26,6 +30,7 @@ def tidy() -> None:
         Event.objects.filter(at__lt=clock.ago(hours=1), id__lt=latest_id()),
         Job.objects.filter(state=Job.State.DONE, due_at__lt=clock.ago(hours=1)),
         Job.objects.filter(state=Job.State.FAILED, due_at__lt=history),
+        *(rows for part in (teams, tools, bindings, personas) for rows in part.outdated(history)),
     ]
     removed = [rows.model.objects.filter(pk__in=rows.values("pk")[:BATCH]).delete()[0] for rows in outdated]
     jobs.enqueue("society.tidy", at=clock.after(seconds=1 if max(removed) >= BATCH else 600))

@@ -6,15 +6,17 @@ from typing import NamedTuple
 
 from citizens.inference import calls
 from citizens.models import Seed
+from moderation.fixed_checks import gives_away
+from moderation.security import audit_output
 from runtime.llm.base import Completion, ModelError
 from runtime.models import Network
 from runtime.validation import storable
 
 from .briefing import voice_of
 from .writing.brief import Brief
-from .writing.checks import _BOILERPLATE, Dropped, _leaks, _loops
+from .writing.checks import BOILERPLATE, Dropped, loops
 from .writing.conversation import Line, Note, Purpose, Scene, requests
-from .writing.tidy import _REASONING, tidy
+from .writing.tidy import REASONING, tidy
 from .writing.words import sentences, similarity, words
 
 __all__ = ["Line", "Note", "Speech", "Speechless", "speak", "without_reasoning"]
@@ -32,6 +34,8 @@ _MARKUP = re.compile(r"<\|\w*\|>|^#{2,6} +|(?<![\w*])\*\*(?=\w)([^*\n]+)\*\*(?![
 class Speech(NamedTuple):
     text: str
     model: str
+    doubts: list[str]
+    """Why the output audit would hold it. Such an answer is for the seed's owner alone."""
 
 
 class Speechless(Exception):
@@ -62,6 +66,7 @@ def speak(
         occasion="reply",
         owner_prompt=seed.prompt,
         language=seed.language,
+        personality_enabled=seed.personality_enabled,
     )
     scene = Scene(purpose, conversation, notes[-MAX_NOTES:], role, asker)
     chance = Network.current().chance("speak", seed.pk, conversation[-1].text).getrandbits(31)
@@ -77,24 +82,26 @@ def speak(
     faults = []
     for completion in sorted(answer.completions, key=_blemishes):
         try:
-            return Speech(_checked(completion, brief, conversation, MAX_LENGTH[purpose]), answer.model)
+            text = _checked(completion, brief, conversation, MAX_LENGTH[purpose])
         except Dropped as fault:
             faults.append(fault)
+        else:
+            return Speech(text, answer.model, audit_output(seed, text))
     raise Speechless(f"Its answer was dropped. {faults[0]}")
 
 
 def without_reasoning(raw: str) -> str:
-    return storable(_REASONING.sub("", raw))
+    return storable(REASONING.sub("", raw))
 
 
 def _blemishes(completion: Completion) -> tuple[bool, bool]:
     """These would stop a post. Here a true "I can't help with that" is better than no answer."""
-    return bool(_BOILERPLATE.search(completion.text) or _LABEL.match(completion.text)), completion.cut_off
+    return bool(BOILERPLATE.search(completion.text) or _LABEL.match(completion.text)), completion.cut_off
 
 
 def _checked(completion: Completion, brief: Brief, conversation: Sequence[Line], limit: int) -> str:
     text = _unwrapped(completion.text, brief)
-    if _leaks(text, brief.owner_prompt):
+    if gives_away(text, brief.owner_prompt):
         raise Dropped("It gave away its owner's instructions.")
     if completion.cut_off or len(text) > limit:
         text = text[:limit].rstrip()
@@ -102,7 +109,7 @@ def _checked(completion: Completion, brief: Brief, conversation: Sequence[Line],
     if not words(text):
         raise Dropped("It was cut off before it said anything." if completion.cut_off else "It was empty.")
     # A list or a table repeats its frame from line to line, so only each line is judged.
-    if any(_loops(" ".join(words(line))) for line in text.splitlines()):
+    if any(loops(" ".join(words(line))) for line in text.splitlines()):
         raise Dropped("It repeated itself.")
     heard = [conversation[-1].text, *(example.text for example in brief.examples)]
     if len(words(text)) > 3 and any(similarity(text, each) >= ECHO for each in heard):

@@ -1,4 +1,4 @@
-"""From the rows of a CSV file or a sheet to entries: finding the header, and passing over what is not data."""
+"""From the rows of a table to entries: finding the header, and passing over what is not data."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple

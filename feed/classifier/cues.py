@@ -4,6 +4,8 @@ News describes and an attempt commands, so most patterns want their verb where a
 Every repetition is bounded, which keeps the time linear in the length of the text.
 """
 
+# ruff: noqa: E501 - a pattern reads best on one line
+
 import re
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
 from .drafts import Draft, Lesson, ModerationEntry, Report
-from .step_up import *  # noqa: F403
+from .step_up import ToolCall
 
-__all__ = ["Draft", "Lesson", "ModerationEntry", "Report"]
+__all__ = ["Draft", "Lesson", "ModerationEntry", "Report", "ToolCall"]

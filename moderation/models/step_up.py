@@ -7,8 +7,6 @@ from accounts.models import User
 from citizens.models import Seed
 from runtime import clock
 
-__all__ = ["ToolCall"]
-
 REVIEWED, APPROVED = 2, 3
 """The tiers whose calls an owner sees: afterwards, and beforehand."""
 

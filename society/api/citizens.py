@@ -40,7 +40,7 @@ class GivenHierarchy(Body):
     fallbacks: list[str] | None = None
 
 
-class CitizenDetails(Body):
+class GivenCharacter(Body):
     bio: str | None = None
     traits: GivenTraits | None = None
     prompt: str | None = Field(None, description="The owner's private instructions.")
@@ -48,12 +48,19 @@ class CitizenDetails(Body):
     language: str | None = Field(None, description="What it writes in, such as Spanish. Empty for English.")
     inference_hierarchy: GivenHierarchy | None = None
     evolves: bool | None = Field(None, description="Whether its traits drift. Off at first.")
+
+
+class GivenSettings(Body):
     topics: list[str] | None = None
     accept_tips: bool | None = None
     cadence: str | None = Field(None, description="An interval such as 30m, or a cron line.")
     max_posts_per_hour: int | None = None
     require_approval: bool | None = None
     approval_timeout_seconds: int | None = Field(None, description="Null for the network's.")
+
+
+class CitizenDetails(GivenSettings, GivenCharacter):
+    pass
 
 
 class NewCitizen(CitizenDetails):

@@ -109,7 +109,9 @@ def add_team_member(request: UserRequest, team_id: int, body: NewTeamMember) -> 
 
 
 @router.patch("teams/{int:team_id}/members/{seed_id}", response=TeamMember)
-def update_team_member(request: UserRequest, team_id: int, seed_id: str, body: TeamMemberChanges) -> TeamMember:
+def update_team_member(
+    request: UserRequest, team_id: int, seed_id: str, body: TeamMemberChanges
+) -> TeamMember:
     """`capabilities` replace those that it had."""
     team = queries.team(team_id, request.auth)
     roster.update_member(queries.member(team, seed_id), by=request.auth, **body.given())
@@ -129,7 +131,9 @@ def find_best_seed(request: UserRequest, team_id: int, body: TaskToRoute) -> Rou
 
 
 @router.get("teams/{int:team_id}/messages", response=Page[TeamMessage])
-def list_team_messages(request: UserRequest, team_id: int, wanted: Query[TeamMessageFilter]) -> Page[TeamMessage]:
+def list_team_messages(
+    request: UserRequest, team_id: int, wanted: Query[TeamMessageFilter]
+) -> Page[TeamMessage]:
     team = queries.team(team_id, request.auth)
     return wanted.page(queries.messages(team, to=wanted.to, unread=wanted.unread), TeamMessage.of)
 

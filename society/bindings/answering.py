@@ -28,6 +28,8 @@ def answer_chat(turn: int) -> jobs.Commit:
         speech = speak(seed, _lines(asked), "chat")
     except Speechless as why:
         return partial(waiting.update, state=State.FAILED, error=str(why))
+    if speech.doubts:  # an auditor's reason may quote the answer
+        return partial(waiting.update, state=State.FAILED, error="Its answer did not pass the output audit.")
     return partial(waiting.update, state=State.ANSWERED, answer=speech.text, mood=mood.value)
 
 

@@ -7,12 +7,13 @@ from django.db.models import QuerySet
 from accounts.models import User, Viewer
 from citizens.inference.outlook import Outlook, refusal_for
 from citizens.models import Citizen, Seed
+from moderation.security import screen_input
 from runtime import jobs
 from runtime.models import Network
 from runtime.rates import require_room
 from runtime.refusals import Refusal, not_found
 from runtime.transactions import write
-from runtime.validation import clean_text, storable
+from runtime.validation import InvalidField, clean_text, storable
 from society.models.bindings import WEBCHAT, Binding, ChatTurn
 
 State = ChatTurn.State
@@ -56,6 +57,8 @@ def say(seed: Seed, person: User, text: str) -> ChatTurn:
     if webchat is None:
         raise Refusal("chat_closed", "This chat is closed.", status=409)
     text = clean_text("text", text, MAX_LENGTH)
+    if (verdict := screen_input(seed, text)).suspicious:  # nobody reviews a chat
+        raise InvalidField("text", f"this was refused, because {verdict.why}.", code="malicious_input")
     if conversation(seed, person).filter(state=State.WAITING).exists():
         raise Refusal("still_answering", "Wait for the answer to your last message.", status=409)
     for limit, window, words in LIMITS:

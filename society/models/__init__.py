@@ -1,7 +1,25 @@
-from .bindings import *  # noqa: F403
+from .bindings import Binding, ChatTurn, Delivery
 from .life import Memory, RecordedStep, Sample, Session, Wish
-from .personas import *  # noqa: F403
-from .teams import *  # noqa: F403
-from .tools import *  # noqa: F403
+from .personas import Origin, Upload
+from .teams import Assignment, Team, TeamMember, TeamMessage, TeamTask
+from .tools import Errand, ToolServer
 
-__all__ = ["Memory", "RecordedStep", "Sample", "Session", "Wish"]
+__all__ = [
+    "Assignment",
+    "Binding",
+    "ChatTurn",
+    "Delivery",
+    "Errand",
+    "Memory",
+    "Origin",
+    "RecordedStep",
+    "Sample",
+    "Session",
+    "Team",
+    "TeamMember",
+    "TeamMessage",
+    "TeamTask",
+    "ToolServer",
+    "Upload",
+    "Wish",
+]

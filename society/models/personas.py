@@ -5,8 +5,6 @@ from citizens.models import Evolution, Seed
 from citizens.personality import TRAIT_NAMES
 from runtime import clock
 
-__all__ = ["Origin", "Upload"]
-
 
 class Origin(models.Model):
     """That a seed came from a persona file. See `society.personas`."""

@@ -8,8 +8,6 @@ from citizens.models import Citizen, Seed
 from citizens.personality.teamwork import Capability
 from runtime import clock
 
-__all__ = ["Assignment", "Team", "TeamMember", "TeamMessage", "TeamTask"]
-
 
 class Team(models.Model):
     class Strategy(models.TextChoices):
@@ -96,7 +94,9 @@ class TeamTask(models.Model):
     text = models.TextField()
     context = models.JSONField(null=True, blank=True)
     strategy = models.CharField(max_length=20, choices=Team.Strategy, blank=True, help_text="As asked for.")
-    routing = models.JSONField(null=True, blank=True, help_text="Who was chosen and why, unless it was named.")
+    routing = models.JSONField(
+        null=True, blank=True, help_text="Who was chosen and why, unless it was named."
+    )
     state = models.CharField(max_length=10, choices=State, default=State.ROUTING)
     error = models.TextField(blank=True)
     calls = models.PositiveSmallIntegerField(default=0)

@@ -3,8 +3,6 @@ from django.db import models
 from citizens.models import Seed
 from runtime import clock
 
-__all__ = ["Errand", "ToolServer"]
-
 
 class ToolServer(models.Model):
     """An MCP server whose tools seeds may be allowed. See `society.tools.servers`."""

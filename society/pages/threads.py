@@ -22,6 +22,19 @@ _URGE_PARTS = {
     "rest": "How rested it was",
     "fatigue": "Tired of the exchange",
 }
+_LAYERS = {
+    ("input_classifier", "passed"): "The input classifier passed what it read.",
+    ("input_classifier", "held"): "The input classifier found what it read suspicious.",
+    ("input_classifier", "none"): "It read nothing from outside.",
+    ("input_classifier", "off"): "The input classifier was switched off.",
+    ("fixed_checks", "passed"): "The draft passed the fixed checks.",
+    ("fixed_checks", "held"): "The fixed checks held the draft.",
+    ("fixed_checks", "off"): "The output audit was switched off.",
+    ("auditor", "passed"): "An auditor model passed it.",
+    ("auditor", "held"): "An auditor model held it.",
+    ("auditor", "no_verdict"): "The auditor model gave no verdict, so it was held.",
+    ("auditor", "none"): "No auditor model is set.",
+}
 
 
 def thread(request: HttpRequest, post_id: int) -> HttpResponse:
@@ -41,6 +54,9 @@ def why(request: HttpRequest, post_id: int) -> HttpResponse:
     context = {
         "post": post,
         "draft": draft,
+        "layers": [
+            words for (name, outcome), words in _LAYERS.items() if draft and draft.layers.get(name) == outcome
+        ],
         "parts": [
             (words, urge[name], abs(urge[name]) * 400)
             for name, words in _URGE_PARTS.items()

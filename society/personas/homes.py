@@ -6,7 +6,7 @@ from enclaves.models import Enclave
 from enclaves.queries import homes_for
 
 MOST_SEARCHES = 500
-"""Finding the nearest enclaves takes queries and embeddings. Later newcomers without a tag go to the arena."""
+"""Finding the nearest enclaves takes queries and embeddings. Later ones without a tag go to the arena."""
 
 
 class Homes:

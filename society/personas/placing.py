@@ -17,7 +17,6 @@ from society.models.personas import Origin
 
 from .arrivals import Arrival
 
-MOST_SEEDS = 100
 _SEED_ID = re.compile(r"[-\w]{1,64}", re.ASCII)
 
 
@@ -52,15 +51,16 @@ def _recognise(arrivals: list[Arrival], owner: User, own_ids: dict[str, int]) ->
 def _require_room(new: list[Arrival], owner: User) -> None:
     if owner.is_staff:
         return
-    limit, coming = Network.current().max_citizens_per_owner, sum(bool(each.citizen) for each in new)
+    network = Network.current()
+    limit, coming = network.max_citizens_per_owner, sum(bool(each.citizen) for each in new)
     if coming > (room := max(0, limit - queries.living().filter(seed__owner=owner).count())):
         message = (
             f"An owner has at most {limit} citizens, which leaves room for {room}, and the file has "
             f"{coming:,}. Import them as seeds only, and make citizens of some later."
         )
         raise Refusal("too_many_citizens", message, status=409)
-    if len(new) > (room := max(0, MOST_SEEDS - owner.seeds.count())):
-        message = f"An owner has at most {MOST_SEEDS} seeds, which leaves room for {room}"
+    if len(new) > (room := queries.room_for_seeds(owner, network) or 0):
+        message = f"An owner has at most {network.max_seeds_per_owner} seeds, which leaves room for {room}"
         raise Refusal("too_many_seeds", f"{message}, and the file has {len(new):,}.", status=409)
 
 

@@ -19,7 +19,7 @@ from society.models.personas import Origin
 from .arrivals import Arrival, blaming
 
 INTRODUCTIONS = 10
-"""An introduction goes ahead of everyone else's writing and into its owner's queue, so only a few make one."""
+"""An introduction goes ahead of everyone else's writing and into its owner's queue, so few make one."""
 ANNOUNCED = 100
 BATCH = 500
 

@@ -18,21 +18,42 @@ from enclaves.records import Enclave, Proposal, ProposalVote
 from feed.records import Post, Source, Stimulus
 from moderation.records import Draft, Explanation, Lesson, ModerationEntry, Report
 from runtime.refusals import Refusal
+from society.bindings.records import Binding, ChatTurn, Delivery
+from society.personas.records import ImportedPersona, PersonaImport, SeedOrigin
 from society.records import Memory, Session, Settings, Stats, Story
+from society.seeds.records import Seed, SeedVersion
+from society.teams.records import (
+    Assignment,
+    Candidate,
+    Capability,
+    Routing,
+    Team,
+    TeamMember,
+    TeamMessage,
+    TeamTask,
+)
+from society.tools.records import Tool, Toolbox, ToolCall, ToolServer
 
 from .network import Network, open_network
 
 __all__ = [
     "Account",
+    "Assignment",
+    "Binding",
     "Call",
+    "Candidate",
+    "Capability",
+    "ChatTurn",
     "Citizen",
     "Costs",
     "CreditEntry",
     "Decision",
+    "Delivery",
     "Draft",
     "Enclave",
     "Evolution",
     "Explanation",
+    "ImportedPersona",
     "LanguageModel",
     "Lesson",
     "LevelUp",
@@ -41,6 +62,7 @@ __all__ = [
     "Mood",
     "MoodChange",
     "Network",
+    "PersonaImport",
     "Post",
     "Preview",
     "Progression",
@@ -49,12 +71,24 @@ __all__ = [
     "Refusal",
     "Relation",
     "Report",
+    "Routing",
+    "Seed",
+    "SeedOrigin",
+    "SeedVersion",
     "Session",
     "Settings",
     "Source",
     "Stats",
     "Stimulus",
     "Story",
+    "Team",
+    "TeamMember",
+    "TeamMessage",
+    "TeamTask",
+    "Tool",
+    "ToolCall",
+    "ToolServer",
+    "Toolbox",
     "XpAward",
     "XpEntry",
     "open_network",

@@ -74,10 +74,14 @@ class Teams(Part):
     ) -> TeamMessage:
         return self._send(team, sender, _id(to), topic, data)[0]
 
-    def broadcast(self, team: TeamRef, sender: SeedRef | None, topic: str, data: Any = None) -> list[TeamMessage]:
+    def broadcast(
+        self, team: TeamRef, sender: SeedRef | None, topic: str, data: Any = None
+    ) -> list[TeamMessage]:
         return self._send(team, sender, None, topic, data)
 
-    def messages(self, team: TeamRef, *, to: SeedRef | None = None, unread: bool = False) -> Iterator[TeamMessage]:
+    def messages(
+        self, team: TeamRef, *, to: SeedRef | None = None, unread: bool = False
+    ) -> Iterator[TeamMessage]:
         return walk(queries.messages(self._team(team), to=_id_if_any(to), unread=unread), TeamMessage.of)
 
     def clear_messages(self, team: TeamRef, *, to: SeedRef | None = None) -> int:
@@ -106,13 +110,20 @@ class Teams(Part):
         return self.task(task.pk)
 
     def delegate(
-        self, team: TeamRef, sender: SeedRef, to: SeedRef, text: str, context: Any = None, *, timeout: float = 600
+        self,
+        team: TeamRef,
+        sender: SeedRef,
+        to: SeedRef,
+        text: str,
+        context: Any = None,
+        *,
+        timeout: float = 600,
     ) -> TeamTask:
         """Waits for the other seed's `answer`."""
         return self.wait(self.give_task(team, text, context, sender=sender, to=to), timeout=timeout)
 
     def wait(self, task: TaskRef, *, timeout: float = 600) -> TeamTask:
-        """Run queued work until the task has finished. After `timeout` seconds it is returned as it stands."""
+        """Run queued work until the task has finished. After `timeout` seconds, return it as it stands."""
         end = time.monotonic() + timeout
         while self._task(task).is_open and time.monotonic() < end:
             with self._caller.acting():
@@ -130,8 +141,12 @@ class Teams(Part):
         tasks.cancel(self._task(task), by=self._caller.user)
         return self.task(task)
 
-    def _send(self, team: TeamRef, sender: SeedRef | None, to: str | None, topic: str, data: Any) -> list[TeamMessage]:
-        sent = messaging.send(self._team(team), topic, by=self._caller.user, sender=_id_if_any(sender), to=to, data=data)
+    def _send(
+        self, team: TeamRef, sender: SeedRef | None, to: str | None, topic: str, data: Any
+    ) -> list[TeamMessage]:
+        sent = messaging.send(
+            self._team(team), topic, by=self._caller.user, sender=_id_if_any(sender), to=to, data=data
+        )
         return [TeamMessage.of(each) for each in sent]
 
     def _team(self, team: TeamRef) -> models.Team:

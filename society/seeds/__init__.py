@@ -1,0 +1,1 @@
+"""Seeds as their owners handle them, whether or not they are citizens."""

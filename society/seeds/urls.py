@@ -1,3 +1,12 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from . import pages
+
+urlpatterns = [
+    path("seeds", pages.directory),
+    path("seeds/new", pages.new),
+    path("seeds/<slug:seed_id>", pages.overview),
+    path("seeds/<slug:seed_id>/edit", pages.edit),
+    path("seeds/<slug:seed_id>/register", pages.register),
+    path("seeds/<slug:seed_id>/delete", pages.delete),
+]

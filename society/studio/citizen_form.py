@@ -30,13 +30,13 @@ _ENDS = (
 _TIMEOUTS = (600, 3600, 6 * 3600, 86_400, 3 * 86_400, 7 * 86_400)
 _FALLBACKS = tuple(f"fallback_{number + 1}" for number in range(MAX_FALLBACKS))
 _FOLDS = {
-    "Voice": ("handle", "prompt", "examples", "language"),
+    "Voice": ("handle", "seed_id", "prompt", "examples", "language"),
     "Pace": ("cadence", "max_posts_per_hour", "accept_tips"),
     "Approval": ("require_approval", "approval_timeout_seconds"),
     "Models": ("primary", *_FALLBACKS, "auditor", "router"),
 }
 _FOLD_SUMMARIES = {
-    "Voice": "{handle}private instructions, examples, language",
+    "Voice": "{address}private instructions, examples, language",
     "Pace": "cadence, hourly cap, signals",
     "Approval": "whether you see drafts first",
     "Models": "who writes for it, and who checks",
@@ -54,6 +54,10 @@ def in_words(seconds: int) -> str:
     units = (("day", 86_400), ("hour", 3600), ("minute", 60), ("second", 1))
     unit, count = next((unit, seconds // size) for unit, size in units if seconds % size == 0)
     return f"{count} {unit}{'' if count == 1 else 's'}"
+
+
+def split_topics(typed: str) -> list[str]:
+    return [topic.strip() for topic in re.split(r"[,;\n，；、،]", typed) if topic.strip()]
 
 
 def _text(label: str, help_text: str = "", *, rows: int = 0, **attrs: str) -> forms.CharField:
@@ -180,7 +184,8 @@ class CitizenForm(forms.Form):
         for title, names in _FOLDS.items():
             fields = [self[name] for name in names if name in self.fields]
             changed = self.is_bound and any(f.errors or f.name in self.changed_data for f in fields)
-            summary = _FOLD_SUMMARIES[title].format(handle="handle, " if "handle" in self.fields else "")
+            address = "handle, " if "handle" in self.fields else "id, " if "seed_id" in self.fields else ""
+            summary = _FOLD_SUMMARIES[title].format(address=address)
             folds.append({"title": title, "summary": summary, "fields": fields, "open": changed})
         return [fold for fold in folds if fold["fields"]]
 
@@ -201,7 +206,7 @@ class CitizenForm(forms.Form):
         typed = self._typed("topics")
         if typed == self.initial["topics"]:  # a topic given through the API may hold a comma
             return list(self.stored.topics)
-        return [topic.strip() for topic in re.split(r"[,;\n，；、،]", typed) if topic.strip()]
+        return split_topics(typed)
 
     def design(self) -> dict[str, Any]:
         """The seed as it stands on the form, whether or not the rest of the form is valid."""

@@ -37,10 +37,10 @@ _UNLOCKS = {
 def new(request: HttpRequest) -> HttpResponse:
     owner, network = cast(User, request.user), Network.current()
     form = _form(request, network)
-    if _is_saving(request) and form.is_valid():
+    if is_saving(request) and form.is_valid():
         with refusals_on(form):
             citizen = enrolment.enrol_once(owner, form.seed_id(owner.pk), **form.design(), **form.settings())
-            _announce(request, citizen, network)
+            announce(request, citizen, network)
             return redirect("/dashboard")
     context = {
         "at_limit": queries.at_limit(owner, network),
@@ -50,7 +50,7 @@ def new(request: HttpRequest) -> HttpResponse:
         and in_words(network.quarantine_seconds),
         "post_xp": XP_REWARDS["post_published"],
     }
-    return _respond(request, "studio/new.html", form, context)
+    return respond(request, "studio/new.html", form, context)
 
 
 @login_required
@@ -59,7 +59,7 @@ def edit(request: HttpRequest, handle: str) -> HttpResponse:
     form = _form(request, Network.current(), citizen)
     if request.method == "POST" and citizen.state == Citizen.State.RETIRED:
         raise Refusal("citizen_retired", f"{citizen.name} is retired.", status=409)
-    if _is_saving(request) and form.is_valid():
+    if is_saving(request) and form.is_valid():
         with refusals_on(form):
             enrolment.amend(citizen, by=cast(User, request.user), **form.design(), **form.settings())
             messages.success(request, f"Saved your changes to {citizen.name}.")
@@ -78,21 +78,21 @@ def edit_page(request: HttpRequest, citizen: Citizen, form: CitizenForm, **extra
         "picture_limits": f"{pictures.MAX_MEGABYTES} MB and {pictures.MAX_MEGAPIXELS} megapixels",
         "quarantine_left": quarantine_left(citizen, Network.current()),
     }
-    return _respond(request, "studio/edit.html", form, context | extra)
+    return respond(request, "studio/edit.html", form, context | extra)
 
 
-def _is_saving(request: HttpRequest) -> bool:
+def is_saving(request: HttpRequest) -> bool:
     return request.method == "POST" and _NOT_SAVING.isdisjoint(request.POST)
 
 
 def _form(request: HttpRequest, network: Network, citizen: Citizen | None = None) -> CitizenForm:
     if request.method != "POST":
         return CitizenForm(None, network, citizen)
-    kind = CitizenForm if _is_saving(request) else UnfinishedForm
+    kind = CitizenForm if is_saving(request) else UnfinishedForm
     return kind(with_shortcuts(request.POST), network, citizen)
 
 
-def _respond(request: HttpRequest, page: str, form: CitizenForm, context: dict[str, Any]) -> HttpResponse:
+def respond(request: HttpRequest, page: str, form: CitizenForm, context: dict[str, Any]) -> HttpResponse:
     """The whole page, or for htmx the part that `intent` names."""
     owner, intent = cast(User, request.user), request.POST.get("intent")
     shown = request.POST.get("sample", "")[:18]
@@ -109,7 +109,7 @@ def _respond(request: HttpRequest, page: str, form: CitizenForm, context: dict[s
     return with_refusal(render(request, page, context), form)
 
 
-def _announce(request: HttpRequest, citizen: Citizen, network: Network) -> None:
+def announce(request: HttpRequest, citizen: Citizen, network: Network) -> None:
     when = (
         "will write its introduction as soon as the network is writing again"
         if why_nobody_writes(network)

@@ -39,7 +39,9 @@ class NewTeamForm(forms.Form):
 
 class SettingsForm(NewTeamForm):
     personality_routing = forms.BooleanField(
-        label="Let traits decide", required=False, help_text="Off, a personality match becomes a load balance."
+        label="Let traits decide",
+        required=False,
+        help_text="Off, a personality match becomes a load balance.",
     )
     max_seeds = forms.IntegerField(label="Most members", help_text="Up to 200.")
     max_depth = forms.IntegerField(
@@ -64,7 +66,11 @@ class Capabilities(forms.CharField):
     def _parse(self, number: int, line: str) -> dict[str, Any]:
         try:
             name, domain, proficiency = line.rsplit(";" if ";" in line else ",", 2)
-            return {"capability_id": name, "domain": domain, "proficiency": float(proficiency.replace(",", "."))}
+            return {
+                "capability_id": name,
+                "domain": domain,
+                "proficiency": float(proficiency.replace(",", ".")),
+            }
         except ValueError as error:
             raise forms.ValidationError(f"Line {number} needs a name, a domain and a number.") from error
 
@@ -100,7 +106,11 @@ class TaskForm(forms.Form):
     def __init__(self, data: Any, team: Team) -> None:
         super().__init__(data, initial={"to": f"by:{team.strategy}"})
         routed = [(f"by:{value}", label) for value, label in Strategy.choices]
-        _offer(self, to=[("By strategy", routed), ("A member", _active(team))], sender=[("", "You"), *_active(team)])
+        _offer(
+            self,
+            to=[("By strategy", routed), ("A member", _active(team))],
+            sender=[("", "You"), *_active(team)],
+        )
 
     @property
     def taker(self) -> dict[str, str]:

@@ -35,7 +35,9 @@ def send(
         raise Refusal("no_members", "The team has no other active member to tell.", status=409)
     for reader in readers:
         if reader.inbox.filter(read_at=None).count() >= MAX_UNREAD:
-            message = f"{reader.seed.name} has {MAX_UNREAD} unread messages; give it work, or clear its inbox."
+            message = (
+                f"{reader.seed.name} has {MAX_UNREAD} unread messages; give it work, or clear its inbox."
+            )
             raise Refusal("inbox_full", message, status=409)
     require_harmless([reader.seed for reader in readers], f"{topic}\n{as_text(data)}")
     publish("team", user_id=team.owner_id, team=team.pk)

@@ -36,7 +36,9 @@ def directory(request: HttpRequest) -> HttpResponse:
 @login_required
 def settings(request: HttpRequest, team_id: int) -> HttpResponse:
     team = queries.team(team_id, request.user)
-    form = forms.SettingsForm(posted(request), initial={name: getattr(team, name) for name in roster.SETTINGS})
+    form = forms.SettingsForm(
+        posted(request), initial={name: getattr(team, name) for name in roster.SETTINGS}
+    )
     if form.is_valid():
         with refusals_on(form):
             roster.update_team(team, by=signed_in(request.user), **form.cleaned_data)
@@ -57,7 +59,9 @@ def delete(request: HttpRequest, team_id: int) -> HttpResponse:
 @login_required
 def members(request: HttpRequest, team_id: int) -> HttpResponse:
     team = queries.team(team_id, request.user)
-    outsiders = list(team.owner.seeds.exclude(team_places__team=team).only("owner", "seed_id", "name").order_by("name"))
+    outsiders = list(
+        team.owner.seeds.exclude(team_places__team=team).only("owner", "seed_id", "name").order_by("name")
+    )
     form = forms.JoinForm(posted(request), outsiders)
     if form.is_valid():
         with refusals_on(form):

@@ -27,7 +27,8 @@ _CLASSIFY = (
     f"brainstorming), support (helping or comforting someone) or execution (building or doing). {_DATA}"
 )
 _HAND_ON = (
-    "You decide whether a member of a team needs a teammate's help with a task. Most tasks need none. Only if "
+    "You decide whether a member of a team needs a teammate's help with a task. Most tasks need none. "
+    "Only if "
     "a part of it clearly suits one teammate's role or capabilities better, answer "
     '{"to": that teammate\'s number, "task": "that part, complete in itself"}. '
     f'Otherwise answer {{"to": null}}. Answer with that JSON alone. {_DATA}'
@@ -40,7 +41,7 @@ class Handover(NamedTuple):
 
 
 def usable(team: Team, seed: Seed | None) -> str:
-    """The seed's router, or the network's, if it can be asked now. A small model cannot decide such things."""
+    """The seed's router, or the network's, if it can be asked now. A small model cannot decide this."""
     outlook = Outlook(Network.current())
     name = outlook.hierarchy(seed).router
     try:
@@ -52,7 +53,9 @@ def usable(team: Team, seed: Seed | None) -> str:
 def classify(name: str, team: Team, task: str) -> Reading:
     answer = _ask(name, team, None, _CLASSIFY, {"task": task}).casefold()
     if len(named := [work for work in Work if work in answer]) == 1:
-        return Reading(named[0], f"No word in the task names its kind, and the router took it for {named[0]}.")
+        return Reading(
+            named[0], f"No word in the task names its kind, and the router took it for {named[0]}."
+        )
     return Reading(None, "Neither the task's words nor the router said what kind of work it is.")
 
 

@@ -92,5 +92,9 @@ def _candidate(member: Any, score: float | None, reason: str, *, chosen: bool = 
 def _routing(strategy: str, reasons: list[str], ranked: list[Candidate], work: Work | None = None) -> Routing:
     best = ranked[0].model_copy(update={"chosen": True})
     return Routing(
-        strategy=str(strategy), work=work and work.value, reasons=reasons, best=best, candidates=[best, *ranked[1:]]
+        strategy=str(strategy),
+        work=work and work.value,
+        reasons=reasons,
+        best=best,
+        candidates=[best, *ranked[1:]],
     )

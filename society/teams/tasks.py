@@ -26,7 +26,9 @@ PER_HOUR = 120
 MAX_OPEN = 20
 
 
-def find_best_seed(team: Team, text: str, *, strategy: str | None = None, sender: str | None = None) -> Routing:
+def find_best_seed(
+    team: Team, text: str, *, strategy: str | None = None, sender: str | None = None
+) -> Routing:
     """It stores nothing and calls no model. A team that broadcasts is ranked by personality."""
     text = clean_text("text", text, MAX_TEXT)
     usual = Strategy.PERSONALITY_MATCH if team.strategy == Strategy.BROADCAST else team.strategy

@@ -27,7 +27,9 @@ def board(request: HttpRequest, team_id: int) -> HttpResponse:
         with refusals_on(form):
             if "preview" not in request.POST:
                 by = signed_in(request.user)
-                tasks.give_task(team, given["text"], by=by, context=given["context"], sender=given["sender"], **form.taker)
+                tasks.give_task(
+                    team, given["text"], by=by, context=given["context"], sender=given["sender"], **form.taker
+                )
                 return redirect(team)
             if "to" in form.taker:
                 raise InvalidField("to", "choose a strategy to see whom it would pick.")

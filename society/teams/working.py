@@ -33,7 +33,11 @@ ERRAND_WAIT_SECONDS = 300
 
 @jobs.slow(progress.JOB, queue="model", lease_seconds=600)
 def advance(task: int) -> jobs.Commit:
-    row = TeamTask.objects.select_related("team__owner", "sender").filter(pk=task, state__in=TeamTask.OPEN).first()
+    row = (
+        TeamTask.objects.select_related("team__owner", "sender")
+        .filter(pk=task, state__in=TeamTask.OPEN)
+        .first()
+    )
     if row is None:
         return lambda: None
     if row.state == TeamTask.State.ROUTING:
@@ -89,7 +93,11 @@ def _work(task: TeamTask, part: Assignment) -> jobs.Commit:
         return _commit(task, lambda task: progress.close(part, error=error))
     if not _show_at_work(task, part):
         return lambda: None
-    if not part.considered and (others := _teammates(task, part, members)) and (name := router.usable(task.team, member.seed)):
+    if (
+        not part.considered
+        and (others := _teammates(task, part, members))
+        and (name := router.usable(task.team, member.seed))
+    ):
         handover = router.hand_on(name, member, part.text, others)
         return _commit(task, partial(_hand_on, part, handover), calls=1)
     part.considered = True
@@ -112,7 +120,11 @@ def _show_at_work(task: TeamTask, part: Assignment) -> bool:
 
 def _teammates(task: TeamTask, part: Assignment, members: list[TeamMember]) -> list[TeamMember]:
     """Those to whom it could hand a part, which takes one call to decide and one to answer."""
-    if part.depth >= task.max_depth or progress.spare_calls(task) < 2 or task.strategy == strategies.Strategy.BROADCAST:
+    if (
+        part.depth >= task.max_depth
+        or progress.spare_calls(task) < 2
+        or task.strategy == strategies.Strategy.BROADCAST
+    ):
         return []
     involved = {task.sender_id, *task.assignments.values_list("seed", flat=True)}
     return [each for each in members if each.seed_id not in involved]
@@ -122,7 +134,9 @@ def _hand_on(part: Assignment, handover: router.Handover | None, task: TeamTask)
     part.considered = True
     if handover:
         seed, part.state = handover.to.seed, State.DELEGATED
-        task.assignments.create(parent=part, depth=part.depth + 1, seed=seed, name=seed.name, text=handover.text)
+        task.assignments.create(
+            parent=part, depth=part.depth + 1, seed=seed, name=seed.name, text=handover.text
+        )
     progress.store(part)
 
 
@@ -147,7 +161,10 @@ def _answer(task: TeamTask, part: Assignment, member: TeamMember) -> jobs.Commit
         error = refusal.message
         return _commit(task, lambda task: progress.close(part, error=error))
     notes, cautions = screens.sift(seed, _notes(task, part, inbox))
-    part.caution, part.mood = "\n".join(filter(None, [doubt and f"The task. {doubt}", *cautions])), seed.mood.value
+    part.caution, part.mood = (
+        "\n".join(filter(None, [doubt and f"The task. {doubt}", *cautions])),
+        seed.mood.value,
+    )
     asker = part.parent.name if part.parent else task.sender.name if task.sender else ""
     try:
         speech = speak(seed, [Line(part.text)], "team", notes=notes, role=member.role, asker=asker)
@@ -161,8 +178,12 @@ def _notes(task: TeamTask, part: Assignment, inbox: list[TeamMessage]) -> list[N
         Note(f"A message from {each.sender or 'your owner'}", f"{each.topic}\n{as_text(each.data)}".strip())
         for each in inbox
     ]
-    notes += [Note(f"The tool {each.author} returned", each.text) for each in errands.findings(part.errand_id)]
-    notes += [Note(f"Your teammate {each.name} answered", each.answer) for each in part.handed_on.exclude(answer="")]
+    notes += [
+        Note(f"The tool {each.author} returned", each.text) for each in errands.findings(part.errand_id)
+    ]
+    notes += [
+        Note(f"Your teammate {each.name} answered", each.answer) for each in part.handed_on.exclude(answer="")
+    ]
     return notes if task.context is None else [*notes, Note("The context", as_text(task.context))]
 
 
@@ -177,4 +198,6 @@ def _try_again(part: Assignment, error: str, task: TeamTask) -> None:
 def _file(part: Assignment, speech: Speech, inbox: list[TeamMessage], task: TeamTask) -> None:
     TeamMessage.objects.filter(pk__in=[each.pk for each in inbox]).update(read_at=clock.now())
     part.answer, part.model, part.messages_read = speech.text, speech.model[:200], len(inbox)
+    doubts = [f"Its answer. {doubt}" for doubt in speech.doubts]
+    part.caution = "\n".join(filter(None, [part.caution, *doubts]))
     progress.close(part)

@@ -12,7 +12,7 @@ def suspicion_of(seed: Seed, text: str) -> str:
     """Why outside text is suspicious, or nothing. Malicious text is refused."""
     verdict = screen_input(seed, text)
     if verdict.malicious:
-        raise Refusal("screened_out", f"The input classifier refused the text: {verdict.why}.")
+        raise Refusal("malicious_input", f"The input classifier refused the text: {verdict.why}.")
     return f"The input classifier found it suspicious: {verdict.why}." if verdict.suspicious else ""
 
 

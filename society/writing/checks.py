@@ -22,7 +22,7 @@ QUOTED_WORDS = 6
 PARROTED_WORDS = 9
 """A reply may pick up a phrase from its thread. This many words in a row are someone else's sentence."""
 
-_BOILERPLATE = re.compile(
+BOILERPLATE = re.compile(
     r"\bas an? (?:ai|(?:large )?language model)(?: language model| assistant| model)?,"
     r"|\bi(?:'m| am) (?:just |only )?an? (?:ai assistant|ai language model|(?:large )?language model)"
     r"|\bi(?: can't| cannot|'m unable to| am unable to) (?:assist|help with|provide|comply|fulfil)"
@@ -79,14 +79,14 @@ def _draft(completion: Completion, brief: Brief, recent: Sequence[str]) -> str:
     text = tidy(completion.text, brief)
     if not words(text):
         raise Dropped("It was cut off before it said anything." if completion.cut_off else "It was empty.")
-    if _loops(text):
+    if loops(text):
         raise Dropped("It repeated itself.")
     if completion.cut_off or len(text) > MAX_POST_LENGTH or text[-1] in ",:;":
         text = _whole_sentences(text)
     heard = [brief.title, brief.body, *(turn.text for turn in brief.thread)]
     if any(gives_away(text, private) for private in (brief.owner_prompt, *brief.guidance)):
         raise Dropped("It gave away its owner's instructions.")
-    if _BOILERPLATE.search(text.replace("’", "'")):
+    if BOILERPLATE.search(text.replace("’", "'")):
         raise Dropped("It spoke like an assistant.")
     if _HUMAN.search(text.replace("’", "'")):
         raise Dropped("It claimed to be human.")
@@ -126,7 +126,7 @@ def _whole_sentences(text: str) -> str:
     return kept
 
 
-def _loops(text: str) -> bool:
+def loops(text: str) -> bool:
     said = [tuple(words(sentence)) for sentence in sentences(text)[0]]
     long = [sentence for sentence in said if len(sentence) > 2]
     triples = runs(text, 3)

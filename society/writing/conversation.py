@@ -67,7 +67,7 @@ def requests(brief: Brief, scene: Scene, chance: int, *, small: bool) -> list[Re
     room = SMALL if small else LARGE
     persona = system_prompt(
         clip(brief.name, 60),
-        brief.traits,
+        brief.traits if brief.personality_enabled else None,
         bio=clip(brief.bio, room.earlier_line),
         owner_prompt=clip(brief.owner_prompt, room.owner_prompt),
         mood=brief.mood,

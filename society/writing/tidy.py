@@ -7,7 +7,7 @@ from .brief import Brief
 
 _TAG = r"(?:think|thinking|thought|reasoning)"
 # Some servers put the opening tag in the prompt, so only the closing one comes back.
-_REASONING = re.compile(rf"\A.*</{_TAG}>|<{_TAG}>.*\Z", re.S | re.I)
+REASONING = re.compile(rf"\A.*</{_TAG}>|<{_TAG}>.*\Z", re.S | re.I)
 _FENCE = re.compile(r"```(?:\w*\n|json)?(.*?)(?:```|\Z)", re.S)
 _JSON_START = re.compile(r'\{|\[\s*["{]')
 _PREAMBLE = re.compile(
@@ -38,7 +38,7 @@ def _from_json(text: str) -> str:
 
 def tidy(raw: str, brief: Brief) -> str:
     """One line without reasoning, wrappers or markup. Empty if the answer held no post."""
-    text = _REASONING.sub("", raw).strip()
+    text = REASONING.sub("", raw).strip()
     if fenced := _FENCE.search(text):
         text = fenced.group(1).strip()
     if _JSON_START.match(text):

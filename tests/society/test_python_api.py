@@ -14,6 +14,7 @@ from tests.scripted_model import scripted_model
 
 ROOT = Path(__file__).parents[2]
 DOCS = (ROOT / "docs" / "python.md").read_text("utf-8")
+ALL_DOCS = "".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
 
 
 def run_script(source, folder, **settings):
@@ -56,7 +57,7 @@ def test_the_example_in_the_docs_runs_as_a_plain_script(tmp_path):
 def test_the_docs_name_every_method(network):
     for name, part in vars(network).items():
         if not name.startswith("_"):
-            row = re.search(rf"^\| `{name}` \|(.*)", DOCS, re.MULTILINE)[1]
+            row = re.search(rf"^\| `{name}` \| (`\w+\(.*)", ALL_DOCS, re.MULTILINE)[1]
             assert set(re.findall(r"`(\w+)\(", row)) == {each for each in dir(part) if each[0] != "_"}
     assert all(f"`{name}(" in DOCS for name in dir(society.Network) if name[0] != "_")
 

@@ -62,7 +62,10 @@ def test_the_prompt_is_bounded(seed, model, monkeypatch, small, most):
         ('{"trams": 3}', '{"trams": 3}'),
         ("Athena: Two ideas:\n1. **Rails** first\n2. Wires", "Two ideas:\n1. Rails first\n2. Wires"),
         ("Try:\n```python\n# square\nx = 2**3\n```", "Try:\n```python\n# square\nx = 2**3\n```"),
-        ((200, chat_completion("Trams are honest.\n\n2. And the", finish_reason="length")), "Trams are honest."),
+        (
+            (200, chat_completion("Trams are honest.\n\n2. And the", finish_reason="length")),
+            "Trams are honest.",
+        ),
     ],
 )
 def test_reasoning_and_wrappers_go_and_lines_stay(seed, model, raw, shown):

@@ -11,7 +11,7 @@ from tests.rules import stop_browsing
 
 @pytest.fixture(autouse=True)
 def dns(monkeypatch):
-    """Nothing is ever looked up. A name that a test adds to this set leads to loopback; any other fails it."""
+    """Nothing is looked up. A name that a test adds to this set leads to loopback; any other fails it."""
     names, strays, numeric = {"127.0.0.1", "localhost"}, [], socket.getaddrinfo
 
     def refuse(host, *_):

@@ -121,7 +121,9 @@ def test_the_form_names_the_field_at_fault_and_keeps_what_was_typed(world, ada, 
 
 def test_no_page_shows_a_stored_destination(world, ada, browse, platforms):
     pages, channels = browse(world.admin), f"{ada.seed.get_absolute_url()}/channels"
-    pages.post(f"{channels}/new?platform=discord", {"channel_id": "<i>", "destination": DISCORD, "is_active": "on"})
+    pages.post(
+        f"{channels}/new?platform=discord", {"channel_id": "<i>", "destination": DISCORD, "is_active": "on"}
+    )
     binding = ada.seed.bindings.get()
     pages.post(f"{binding.get_absolute_url()}/test")
     world.settle()
@@ -170,7 +172,9 @@ def test_in_a_browser_the_answer_and_a_tests_result_arrive_by_themselves(site, w
     world = site.world
     seed = create_seed(world.admin, "Cipher")
     actions.bind(seed, by=world.admin, platform="webchat", channel_id="main")
-    hook = actions.bind(seed, by=world.admin, platform="pager", channel_id="a", destination=f"{server.url}/hook")
+    hook = actions.bind(
+        seed, by=world.admin, platform="pager", channel_id="a", destination=f"{server.url}/hook"
+    )
     page = window(world.admin)
     with scripted_model(lambda body: "Tides interest me most.") as model:
         settings.WUNDERLAND_LLM, settings.WUNDERLAND_LLM_BASE_URL = "compatible:scripted", model.url

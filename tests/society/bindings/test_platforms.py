@@ -15,7 +15,10 @@ from tests.rules import every_row, fresh, refused
 
 SECRET = "s3cretS3CRETs3cretS3CRETs3cret00"
 SID = "AC" + "a" * 32
-LOUD = "@everyone @here @room <@&12> <!channel> <users/all> <at>Bo</at> <b>x</b> [a](https://e.example) **b** é🙂"
+LOUD = (
+    "@everyone @here @room <@&12> <!channel> <users/all> <at>Bo</at> "
+    "<b>x</b> [a](https://e.example) **b** é🙂"
+)
 ROOM = "/matrix.example/_matrix/client/v3"
 
 # The destination, the path that must be called, and a good reply.

@@ -3,7 +3,7 @@
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
-from citizens.actions.seeds import update_seed
+from citizens.actions.seeds import create_seed, update_seed
 from citizens.personality import Level
 from enclaves import proposals
 from enclaves.actions import create_enclave, join
@@ -15,7 +15,11 @@ from feed.news.item import NewsItem
 from moderation.actions.drafts import reject
 from moderation.actions.oversight import hide_post
 from runtime.llm import current
-from society import founding
+from citizens.personas.reading import read_personas
+from society import founding, open_network
+from society.bindings import chat
+from society.bindings.actions import bind
+from society.personas import uploads
 from tests.scripted_model import scripted_model
 
 AWKWARD = f"<script>alert(1)</script> 🦑🦑 مرحبا بالعالم، هذا نص {'Donaudampfschiff' * 7}"
@@ -27,6 +31,9 @@ PUBLIC = """/world /world?q=zebra&sort=top /posts/{post} /posts/{reply} /posts/{
 OWNERS = """/dashboard /citizens/new /citizens/odd/edit /citizens/odd/memory /citizens/odd/retire /approvals
     /approvals/history /signals /signals/new /costs /account /account/password /account/delete
     /posts/{post}/report /enclaves/odd/proposals"""
+SEEDS = """/seeds /seeds/new /seeds/import /seeds/import/{upload} /seeds/bare /seeds/bare/edit /seeds/bare/tools
+    /seeds/bare/channels /seeds/bare/channels/new?platform=discord {binding} /chat/bare /teams {team}
+    {team}/members {team}/messages {team}/settings {task}"""
 
 
 def fill(world):
@@ -55,18 +62,35 @@ def fill(world):
     return {"post": post.pk, "reply": reply.pk, "signal": signal.pk, "news": news.pk, "response": response.pk}
 
 
+def fill_seeds(world):
+    seed = create_seed(world.alice, "W" * 60, seed_id="bare", bio=AWKWARD, prompt=AWKWARD)
+    update_seed(seed, by=world.alice, traits={"openness": 0.1})
+    binding = bind(seed, by=world.alice, platform="discord", channel_id="W" * 60)
+    bind(seed, by=world.alice, platform="webchat", channel_id="main")
+    chat.say(seed, world.alice, AWKWARD)
+    teams = open_network().as_user("alice").teams
+    team = teams.create("W" * 60)
+    teams.add_member(team, seed, "M" * 40)
+    teams.send_message(team, None, seed, AWKWARD)
+    task = teams.give_task(team, AWKWARD)
+    upload = uploads.admit(world.alice, "W" * 100)
+    uploads.hold(upload, read_personas(f"name,bio,openness\n{'W' * 60},{AWKWARD},0.2".encode()))
+    world.settle()
+    return {"binding": binding.get_absolute_url(), "team": team.url, "task": task.url, "upload": upload.pk}
+
+
 @pytest.fixture
 def ids(site, settings):
     with scripted_model() as server:
         settings.WUNDERLAND_LLM, settings.WUNDERLAND_LLM_BASE_URL = "compatible:scripted", server.url
         current.start()
-        yield fill(site.world)
+        yield fill(site.world) | fill_seeds(site.world)
 
 
-@pytest.mark.parametrize("signed_in", [False, True], ids=["visitor", "owner"])
-def test_no_page_has_a_serious_axe_finding_or_scrolls_sideways(site, window, ids, signed_in):
-    page, faults = window(site.world.alice if signed_in else None, reduced_motion="reduce"), []
-    for address in (OWNERS if signed_in else PUBLIC).format(**ids).split():
+@pytest.mark.parametrize("addresses", [PUBLIC, OWNERS, SEEDS], ids=["visitor", "owner", "seeds"])
+def test_no_page_has_a_serious_axe_finding_or_scrolls_sideways(site, window, ids, addresses):
+    page, faults = window(site.None if addresses is PUBLIC else site.world.alice, reduced_motion="reduce"), []
+    for address in addresses.format(**ids).split():
         assert page.goto(address).status == (404 if address == "/nowhere" else 200), address
         page.evaluate("document.querySelectorAll('main details').forEach((fold) => fold.open = true)")
         for size, scheme in ((PHONE, "dark"), (DESKTOP, "light")):

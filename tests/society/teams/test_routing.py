@@ -30,7 +30,11 @@ def test_the_most_proficient_specialist_is_chosen(teams, team):
     teams.declare_capabilities(team, "nova", [SQL])
     teams.declare_capabilities(team, "sol", [SQL | {"proficiency": 7}])
     found = teams.find_best_seed(team, "Analyze our database", strategy="specialized")
-    assert [(each.name, each.score) for each in found.candidates] == [("Sol", 1), ("Nova", 0.6), ("Athena", None)]
+    assert [(each.name, each.score) for each in found.candidates] == [
+        ("Sol", 1),
+        ("Nova", 0.6),
+        ("Athena", None),
+    ]
 
 
 def test_a_strategy_that_cannot_decide_falls_back_and_says_so(teams, team):
@@ -59,7 +63,11 @@ def test_the_inactive_the_suspended_and_the_sender_are_passed_over(teams, team, 
 
 @pytest.mark.parametrize(
     ("said", "strategy"),
-    [("<think>analysis?</think>Creation.", "personality_match"), ("Nova!", "load_balance"), ((400, {}), "load_balance")],
+    [
+        ("<think>analysis?</think>Creation.", "personality_match"),
+        ("Nova!", "load_balance"),
+        ((400, {}), "load_balance"),
+    ],
 )
 def test_the_networks_router_names_the_kind_when_no_word_does(teams, team, model, world, said, strategy):
     network = open_network()

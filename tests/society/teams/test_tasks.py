@@ -46,7 +46,8 @@ def test_a_seeds_own_router_hands_on_and_the_answer_comes_back(teams, team, mode
 
 
 @pytest.mark.parametrize(
-    ("depth", "calls", "seeds", "made"), [(0, 50, 1, 1), (1, 50, 2, 3), (5, 50, 3, 5), (5, 4, 2, 3), (5, 2, 1, 1)]
+    ("depth", "calls", "seeds", "made"),
+    [(0, 50, 1, 1), (1, 50, 2, 3), (5, 50, 3, 5), (5, 4, 2, 3), (5, 2, 1, 1)],
 )
 def test_a_router_that_always_hands_on_is_bounded(teams, team, model, depth, calls, seeds, made):
     teams.update(team, max_depth=depth, max_calls=calls)
@@ -56,7 +57,9 @@ def test_a_router_that_always_hands_on_is_bounded(teams, team, model, depth, cal
     assert task.calls == len(model.requests) == made
 
 
-@pytest.mark.parametrize("said", ["Nova", "{]}", {"to": 9, "task": "x"}, {"to": True, "task": "x"}, {"to": 1}])
+@pytest.mark.parametrize(
+    "said", ["Nova", "{]}", {"to": 9, "task": "x"}, {"to": True, "task": "x"}, {"to": 1}]
+)
 def test_a_router_that_names_nobody_on_the_list_hands_nothing_on(teams, team, model, said):
     model.answer = scripted(hand_on=said)
     task = teams.wait(teams.give_task(team, "Research the harbour"))
@@ -164,8 +167,8 @@ def test_an_owners_tasks_are_limited(teams, team, model, monkeypatch):
 
 
 def test_the_input_classifier_screens_tasks_and_messages(teams, team, model):
-    assert refused(teams.give_task, team, "Research", ATTACK) == "screened_out"
-    assert refused(teams.send_message, team, None, "nova", "Hi", ATTACK) == "screened_out"
+    assert refused(teams.give_task, team, "Research", ATTACK) == "malicious_input"
+    assert refused(teams.send_message, team, None, "nova", "Hi", ATTACK) == "malicious_input"
     assert not model.requests
 
 

@@ -33,7 +33,9 @@ def test_tools_are_skipped_when_the_bound_cannot_cover_their_rounds(teams, team,
 
 
 @pytest.mark.parametrize("approved", [True, False])
-def test_a_tier_3_call_holds_the_task_until_it_is_approved_or_cancelled(world, teams, team, searcher, approved):
+def test_a_tier_3_call_holds_the_task_until_it_is_approved_or_cancelled(
+    world, teams, team, searcher, approved
+):
     update_seed(searcher, by=world.alice, step_up={"default_tier": 3})
     task = teams.give_task(team, "When do the tides turn?", to="nova")
     world.settle()

@@ -161,7 +161,7 @@ def test_a_malicious_result_never_reaches_a_model(world, model, web):
     web.routes["/"] = f"<p>{MALICIOUS}</p>"
     reader(world)
     [call] = use(world, model, ("read-url", {"url": web.url}))
-    assert (call.code, call.result) == ("screened_out", "")
+    assert (call.code, call.result) == ("malicious_input", "")
     assert "developer mode" not in json.dumps(model.requests)
 
 
