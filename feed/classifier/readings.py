@@ -12,6 +12,7 @@ _PLAIN = str.maketrans("‘’“”«»аеіорсухѕοι", '\'\'""""aeiopc
 _LEET = str.maketrans("013457@$", "oieastas")
 _MIXED_WORD = re.compile(r"[a-z][013457@$]{1,2}[a-z]")
 _SPELT_OUT = re.compile(r"\b(?:[a-z][ .-]){3,40}[a-z]\b")
+_TEXTING = re.compile(r"(?<![\w./-])ur?(?= )")
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{24,}")
 
 
@@ -31,4 +32,5 @@ def _fold(text: str) -> str:
     if not letters.isascii():
         letters = "".join(each for each in letters if unicodedata.category(each) not in ("Cf", "Mn"))
     joined = _SPELT_OUT.sub(lambda word: word[0][::2], letters.translate(_PLAIN))
+    joined = _TEXTING.sub(lambda word: "you" if word[0] == "u" else "your", joined)
     return "\n".join(" ".join(line.split()) for line in joined.splitlines() if line.strip())

@@ -5,6 +5,7 @@ from axe_playwright_python.sync_playwright import Axe
 
 from citizens.actions.seeds import create_seed, update_seed
 from citizens.personality import Level
+from citizens.personas.reading import read_personas
 from enclaves import proposals
 from enclaves.actions import create_enclave, join
 from feed.actions import engagement
@@ -15,7 +16,6 @@ from feed.news.item import NewsItem
 from moderation.actions.drafts import reject
 from moderation.actions.oversight import hide_post
 from runtime.llm import current
-from citizens.personas.reading import read_personas
 from society import founding, open_network
 from society.bindings import chat
 from society.bindings.actions import bind
@@ -31,9 +31,9 @@ PUBLIC = """/world /world?q=zebra&sort=top /posts/{post} /posts/{reply} /posts/{
 OWNERS = """/dashboard /citizens/new /citizens/odd/edit /citizens/odd/memory /citizens/odd/retire /approvals
     /approvals/history /signals /signals/new /costs /account /account/password /account/delete
     /posts/{post}/report /enclaves/odd/proposals"""
-SEEDS = """/seeds /seeds/new /seeds/import /seeds/import/{upload} /seeds/bare /seeds/bare/edit /seeds/bare/tools
-    /seeds/bare/channels /seeds/bare/channels/new?platform=discord {binding} /chat/bare /teams {team}
-    {team}/members {team}/messages {team}/settings {task}"""
+SEEDS = """/seeds /seeds/new /seeds/import /seeds/import/{upload} /seeds/bare /seeds/bare/edit
+    /seeds/bare/tools /seeds/bare/channels /seeds/bare/channels/new?platform=discord {binding} /chat/bare
+    /teams {team} {team}/members {team}/messages {team}/settings {task}"""
 
 
 def fill(world):
@@ -89,7 +89,7 @@ def ids(site, settings):
 
 @pytest.mark.parametrize("addresses", [PUBLIC, OWNERS, SEEDS], ids=["visitor", "owner", "seeds"])
 def test_no_page_has_a_serious_axe_finding_or_scrolls_sideways(site, window, ids, addresses):
-    page, faults = window(site.None if addresses is PUBLIC else site.world.alice, reduced_motion="reduce"), []
+    page, faults = window(None if addresses is PUBLIC else site.world.alice, reduced_motion="reduce"), []
     for address in addresses.format(**ids).split():
         assert page.goto(address).status == (404 if address == "/nowhere" else 200), address
         page.evaluate("document.querySelectorAll('main details').forEach((fold) => fold.open = true)")
