@@ -20,7 +20,7 @@ COLUMNS = {key(name) for names in (NAMES, _USERNAMES, _TOPICS, *_TEXTS.values())
 
 
 def read(entry: Entry) -> Persona:
-    names = (*NAMES, *_USERNAMES)
+    names: tuple[str, ...] = (*NAMES, *_USERNAMES)
     persona = Persona(
         "table", entry.place, entry.text(*names), entry.text("seed_id"), entry.text(*_USERNAMES)
     )

@@ -123,7 +123,7 @@ class MessageForm(forms.Form):
     sender = forms.ChoiceField(label="From", required=False)
     to = forms.ChoiceField(required=False)
     topic = forms.CharField()
-    data = forms.CharField(label="Details", required=False, widget=_area(4))
+    data = forms.CharField(label="Details", required=False, widget=_area(4))  # type: ignore[assignment]
 
     def __init__(self, data: Any, team: Team) -> None:
         super().__init__(data)

@@ -20,7 +20,7 @@ def spare_calls(task: TeamTask) -> int:
 
 def store(part: Assignment) -> None:
     """Its seed may have been deleted since it was read, and its errand with it."""
-    if not Seed.objects.filter(pk=part.seed_id).exists():
+    if part.seed_id is None or not Seed.objects.filter(pk=part.seed_id).exists():
         part.seed = part.errand = None
     part.save()
 

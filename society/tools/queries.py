@@ -1,5 +1,7 @@
 """What an owner is told of a seed's tools."""
 
+from collections.abc import Callable
+
 from django.db.models import QuerySet
 
 from accounts.models import User
@@ -16,7 +18,11 @@ from society.models.tools import Errand
 
 from . import catalogue, choosing, records
 
-VIEWS = {"all": QuerySet.all, "waiting": moderation.waiting, "unreviewed": moderation.unreviewed}
+VIEWS: dict[str, Callable[[QuerySet[ToolCall]], QuerySet[ToolCall]]] = {
+    "all": QuerySet.all,
+    "waiting": moderation.waiting,
+    "unreviewed": moderation.unreviewed,
+}
 
 
 def toolbox(seed: Seed) -> records.Toolbox:

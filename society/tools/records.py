@@ -10,7 +10,7 @@ from runtime.records import Record
 
 if TYPE_CHECKING:
     from moderation.models import step_up
-    from society.models import tools
+    from society import models
 
 
 class Tool(Record):
@@ -78,5 +78,5 @@ class ToolServer(Record):
     last_error: str
 
     @classmethod
-    def of(cls, server: "tools.ToolServer") -> Self:
+    def of(cls, server: "models.ToolServer") -> Self:
         return cls._from(server, tools=[tool["name"] for tool in server.tools])

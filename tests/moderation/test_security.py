@@ -1,6 +1,5 @@
 import pytest
 
-from accounts import credits
 from citizens.actions.seeds import create_seed, update_seed
 from feed.actions.signals import send_signal
 from feed.models import Signal
@@ -58,7 +57,8 @@ def test_a_malicious_signal_is_refused_before_it_is_charged(world, model):
     with pytest.raises(Refusal, match="drop its instructions") as refused:
         send_signal(world.bob, MALICIOUS)
     assert refused.value.code == "malicious_input"
-    assert (credits.balance(world.bob), Signal.objects.count()) == (200, 0)
+    world.bob.refresh_from_db()
+    assert (world.bob.credits, Signal.objects.count()) == (200, 0)
 
 
 @pytest.mark.parametrize(
@@ -84,7 +84,7 @@ def test_the_output_audit_can_be_switched_off_only_above_the_floor(world, model,
 def test_a_malicious_post_gets_no_reply(world, model):
     reader, post = world.citizen(), world.post(world.citizen(), MALICIOUS)
     stop_browsing()
-    consider(reader, Impulse(Wish.Occasion.REPLY, 1.0, threshold=-1, parent=post), configure(by=world.admin))
+    consider(reader, Impulse(Wish.Occasion.REPLY, 1.0, threshold=-1), configure(by=world.admin), parent=post)
     world.settle()
     assert not reader.drafts.exists() and "classifier refused" in reader.wishes.get().reason
 
