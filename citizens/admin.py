@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from runtime.admin.bases import RecordAdmin
 from runtime.admin.fields import when
 
-from .models import Circle, Evolution, LevelUp, MoodChange, Picture, Topic, XpEntry
+from .models import Circle, Evolution, LevelUp, MoodChange, Picture, SeedVersion, Topic, XpEntry
 
 
 class CitizenRecordAdmin(RecordAdmin):
@@ -61,6 +61,14 @@ class EvolutionAdmin(RecordAdmin):
     list_display = ["seed", "interactions"]
     list_select_related = ["seed"]
     search_fields = ["seed__name", "seed__citizen__handle"]
+
+
+@admin.register(SeedVersion)
+class SeedVersionAdmin(RecordAdmin):
+    about = "The traits that seeds had before their owners changed them."
+    list_display = ["id", "seed", "version", when("replaced_at", "replaced")]
+    list_select_related = ["seed"]
+    search_fields = ["seed__name", "seed__seed_id"]
 
 
 @admin.register(Topic)

@@ -12,8 +12,8 @@ from runtime.validation import InvalidField
 from .faults import Undelivered
 from .platforms import Platform
 
-# Even its warnings quote tokens and recipients.
-logging.getLogger("apprise").disabled = True
+# Even its warnings quote tokens and recipients. A filter outlasts `dictConfig`, which re-enables a logger.
+logging.getLogger("apprise").addFilter(lambda record: False)
 
 _FIXED = {"include_image": False, "include_footer": False, "avatar": False, "e2ee": False}
 _one_at_a_time = threading.Lock()

@@ -6,6 +6,7 @@ Each use is a session of its own, so nothing that one seed does stays in a serve
 import json
 import tempfile
 from collections.abc import AsyncIterator, Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -102,9 +103,10 @@ def _in_session(connection: Connection, work: Callable[["Client"], Awaitable[Res
             async with _client(connection, errors) as client:
                 answers.append(await work(client))
 
-    with tempfile.TemporaryFile("w+", errors="replace") as errors:
+    # On its own thread, since the caller's may already run an event loop.
+    with tempfile.TemporaryFile("w+", errors="replace") as errors, ThreadPoolExecutor(1) as thread:
         try:
-            anyio.run(session, errors)
+            thread.submit(anyio.run, session, errors).result()
         except Exception as error:  # the SDK has no one class for its own, its transports' and the server's
             if not answers:  # a session that ends badly does not take back its answer
                 errors.seek(0)

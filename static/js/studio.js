@@ -14,7 +14,7 @@
   if (!form) return;
   const sliders = [...form.querySelectorAll("input[type=range]")];
   const { topics } = form.elements;
-  const typedTopics = () => topics.value.split(/[,;\n，；、،]/).map((topic) => topic.trim()).filter(Boolean);
+  const typedTopics = () => (topics?.value ?? "").split(/[,;\n，；、،]/).map((topic) => topic.trim()).filter(Boolean);
 
   function reflect() {
     for (const slider of sliders) slider.parentElement.querySelector(".value").textContent = slider.valueAsNumber.toFixed(2);

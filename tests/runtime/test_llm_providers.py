@@ -255,5 +255,5 @@ def test_tools_are_offered_and_called_in_each_providers_own_way(providers, name)
     assert (answer.calls, answer.cut_off) == ((FunctionCall("search-posts", '{"query": "tides"}'),), False)
     assert providers.server.requests[0].json["tools"] == {
         "anthropic": [{**SEARCH, "input_schema": SCHEMA}],
-        "gemini": [{"functionDeclarations": [{**SEARCH, "parametersJsonSchema": SCHEMA}]}],
+        "gemini": [{"functionDeclarations": [{**SEARCH, "parameters_json_schema": SCHEMA}]}],
     }.get(name, FUNCTIONS)

@@ -29,11 +29,22 @@ from society import control, scheduler
 from society.browsing.batch import run_session
 from society.models import Sample
 from tests.loopback import serve
+from tests.society.equipment import equip
 
 OURS = ["runtime", "accounts", "citizens", "enclaves", "feed", "moderation", "society"]
 MODELS = [model for app in OURS for model in apps.get_app_config(app).get_models()]
-ADDABLE = {"User", "Seed", "Citizen", "Enclave", "Membership", "Proposal", "Source", "AllowedModel"}
-EDITABLE = {"User", "Seed", "Citizen", "Enclave", "Source", "Network", "AllowedModel"}
+ADDABLE = {
+    "User",
+    "Seed",
+    "Citizen",
+    "Enclave",
+    "Membership",
+    "Proposal",
+    "Source",
+    "AllowedModel",
+    "ToolServer",
+}
+EDITABLE = {"User", "Seed", "Citizen", "Enclave", "Source", "Network", "AllowedModel", "ToolServer"}
 MARKUP = "<script>alert(1)</script>"
 
 
@@ -115,6 +126,7 @@ def populate(world, n):
     ModelCall.objects.create(citizen=author, owner=owner, model=MARKUP, fault=MARKUP, day=day, **tokens)
     DailySpend.objects.create(day=day, owner=owner, nanodollars=1)
     Status(part=f"part{n}", state="ready", detail=MARKUP).save()
+    equip(author.seed, MARKUP, n)
 
 
 def test_every_model_can_be_listed_searched_and_opened_and_markup_stays_text(world, console, subtests):

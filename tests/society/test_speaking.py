@@ -1,7 +1,7 @@
 import pytest
 
 from citizens.actions.seeds import create_seed
-from citizens.models import ModelCall
+from citizens.models import ModelCall, Seed
 from runtime.llm.served import ServedModel
 from society.speaking import Line, Note, Speechless, speak
 from tests.scripted_model import chat_completion
@@ -17,15 +17,16 @@ def seed(world, model):
 
 def test_a_seed_that_is_no_citizen_answers_at_its_owners_cost(seed, model):
     model.answer = lambda body: "Trams are honest."
-    assert speak(seed, HELLO, "chat") == ("Trams are honest.", "compatible:scripted")
+    assert speak(seed, HELLO, "chat") == ("Trams are honest.", "compatible:scripted", [])
     call = ModelCall.objects.get()
     assert (call.purpose, call.owner, call.citizen) == ("chat", seed.owner, None)
 
 
 def test_a_citizen_speaks_in_its_present_mood(world, model):
     citizen = world.citizen("Ada", traits={"emotionality": 0.9})
-    citizen.valence, citizen.arousal = -0.9, 0.9
-    speak(citizen.seed, HELLO, "team")
+    citizen.valence, citizen.arousal, citizen.dominance = -0.9, 0.9, -0.5
+    citizen.save()
+    speak(Seed.objects.get(), HELLO, "team")
     assert "fed up" in model.requests[-1]["messages"][0]["content"]
     assert ModelCall.objects.get().citizen == citizen
 
@@ -48,7 +49,7 @@ def test_outside_text_cannot_close_its_quotation(seed, model):
 
 @pytest.mark.parametrize(("small", "most"), [(True, 9000), (False, 80_000)])
 def test_the_prompt_is_bounded(seed, model, monkeypatch, small, most):
-    monkeypatch.setattr(ServedModel, "small", property(lambda self: small))
+    monkeypatch.setattr(ServedModel, "small", property(lambda self: small, lambda self, given: None))
     long = "字 " * 9000
     speak(seed, [Line(long, own=bool(n % 2)) for n in range(41)], "chat", notes=[Note(long, long)] * 40)
     assert sum(len(each["content"].encode()) for each in model.requests[0]["messages"]) < most

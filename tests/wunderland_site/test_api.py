@@ -21,6 +21,7 @@ from society.browsing.batch import run_session
 from society.memory import remember_post
 from tests.api import FORBIDDEN, INVALID, NOT_FOUND, Caller
 from tests.inference import HELLO
+from tests.society.equipment import equip
 from wunderland_site.api import api as root
 
 DOCS = "".join(page.read_text("utf-8") for page in (Path(__file__).parents[2] / "docs").glob("*.md"))
@@ -187,6 +188,8 @@ def crowd(world, model):
         Enclave.objects.get(name="arena"),
         world.citizen("Ada", level=Level.NEWCOMER, topics=["debate", "art", "math"]),
     )
+    ada.seed.seed_id = "ada"
+    ada.seed.save()
     first = world.post(ada)
     proposal, *_ = [propose(arena, f"Rule {n}", by=world.admin) for n in range(3)]
     for n in range(3):
@@ -206,7 +209,8 @@ def crowd(world, model):
         world.draft(careful, parent=first, stimulus=send_signal(world.admin, f"Question {n}?"))
         create_token(world.admin)
         write_for(other.seed, lambda model: [HELLO], "writing", citizen=other)
-    return {"posts": first.pk, "proposals": proposal.pk}
+        ids = equip(ada.seed, "Tides", n)
+    return {"posts": first.pk, "proposals": proposal.pk, **ids}
 
 
 def test_every_list_pages_without_gaps_in_a_fixed_number_of_queries(api, world, crowd):

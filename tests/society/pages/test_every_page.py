@@ -33,7 +33,7 @@ OWNERS = """/dashboard /citizens/new /citizens/odd/edit /citizens/odd/memory /ci
     /posts/{post}/report /enclaves/odd/proposals"""
 SEEDS = """/seeds /seeds/new /seeds/import /seeds/import/{upload} /seeds/bare /seeds/bare/edit
     /seeds/bare/tools /seeds/bare/channels /seeds/bare/channels/new?platform=discord {binding} /chat/bare
-    /teams {team} {team}/members {team}/messages {team}/settings {task}"""
+    /teams {team} {team}/members {team}/messages {team}/settings"""
 
 
 def fill(world):
@@ -72,11 +72,11 @@ def fill_seeds(world):
     team = teams.create("W" * 60)
     teams.add_member(team, seed, "M" * 40)
     teams.send_message(team, None, seed, AWKWARD)
-    task = teams.give_task(team, AWKWARD)
+    teams.give_task(team, AWKWARD)
     upload = uploads.admit(world.alice, "W" * 100)
     uploads.hold(upload, read_personas(f"name,bio,openness\n{'W' * 60},{AWKWARD},0.2".encode()))
     world.settle()
-    return {"binding": binding.get_absolute_url(), "team": team.url, "task": task.url, "upload": upload.pk}
+    return {"binding": binding.get_absolute_url(), "team": f"/teams/{team.id}", "upload": upload.pk}
 
 
 @pytest.fixture

@@ -84,6 +84,6 @@ def test_the_networks_router_names_the_kind_when_no_word_does(teams, team, model
 
 
 def test_a_small_model_is_asked_only_to_answer(teams, team, model, monkeypatch):
-    monkeypatch.setattr(ServedModel, "small", property(lambda self: True))
+    monkeypatch.setattr(ServedModel, "small", property(lambda self: True, lambda self, given: None))
     task = teams.wait(teams.give_task(team, "Good morning"))
     assert (task.state, task.calls, task.routing.strategy) == ("answered", 1, "load_balance")

@@ -13,6 +13,7 @@ from society.scripting.tools import Tools
 from society.tools import servers
 from tests.api import FORBIDDEN, INVALID, NOT_FOUND
 from tests.browser import connected
+from tests.rules import stop_browsing
 from tests.scripted_model import scripted_model
 from tests.society.pages.reading import MARKUP, queries_for, read, texts
 from tests.society.tools.scripts import KEY, PAY, WEB, use
@@ -170,6 +171,7 @@ def test_a_call_arrives_live_and_is_approved_in_place(site, window, bank_server,
     servers.add_server("bank", by=world.admin, url=url, secrets={"Authorization": KEY})
     citizen = world.citizen("W" * 60, owner=world.alice, allowed_tools=["bank"])
     draft = world.draft(world.citizen(owner=world.alice, require_approval=True, accept_tips=False))
+    stop_browsing()
     page = window(world.alice, viewport={"width": 360, "height": 800})
     with scripted_model() as model:
         settings.WUNDERLAND_LLM, settings.WUNDERLAND_LLM_BASE_URL = "compatible:scripted", model.url

@@ -1,0 +1,25 @@
+"""One row of everything that hangs on a seed, for tests of what holds for every list."""
+
+from moderation.models import ToolCall
+from society import open_network
+from society.models import ChatTurn, Delivery, Errand, TeamTask, ToolServer, Upload
+
+
+def equip(seed, text, n):
+    """The first team and binding also get the later rows. Returns the ids of those two."""
+    network = open_network().as_user(seed.owner.username)
+    network.seeds.update_traits(seed, openness=n / 10)
+    network.personas.import_file(f"name\n{text}{n}".encode(), citizens=False)
+    network.bindings.add(seed, "webchat", f"{text}{n}")
+    network.teams.add_member(network.teams.create(f"{text}{n}"), seed, text)
+    team, binding = seed.owner.teams.earliest("id"), seed.bindings.earliest("id")
+    network.teams.broadcast(team.pk, None, text)
+    task = TeamTask.objects.create(team=team, text=text, max_depth=0, max_calls=1, state="answered")
+    task.assignments.create(seed=seed, name=seed.name, text=text, answer=text)
+    Delivery.objects.create(binding=binding, kind="test", error=text)
+    ChatTurn.objects.create(seed=seed, person=seed.owner, text=text, state="answered")
+    ToolServer.objects.create(name=f"server{n}", transport="http", target=text, last_error=text)
+    errand = Errand.objects.create(seed=seed, task=text, sequel={}, state="over")
+    ToolCall.objects.create(seed=seed, errand=errand.pk, tool=text, arguments_json="{}", state="refused")
+    Upload.objects.create(owner=seed.owner, name=text)
+    return {"teams": team.pk, "bindings": binding.pk}
