@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from .entry import Entry
+from .entry import Entry, key
 from .estimates import estimate
 from .fitting import example, fit
 from .persona import Persona
@@ -52,7 +52,9 @@ def _replies(entry: Entry, name: str) -> Iterator[dict[str, Any]]:
             is_plain = isinstance(turn.peek("content"), str)
             text = fill(turn.text("content") if is_plain else turn.part("content").text("text"), name)
             speaker = turn.text("user", "name")
-            is_own = speaker.casefold() in {name.casefold(), "agent", "assistant"} or SELF.fullmatch(speaker)
+            is_own = (key(speaker) or speaker) in {key(name) or name, "agent", "assistant"} or SELF.fullmatch(
+                speaker
+            )
             if is_own:
                 yield example(text, cue)
             cue = "" if is_own else text
