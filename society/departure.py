@@ -10,7 +10,7 @@ from django.db.models.functions import Coalesce
 
 from accounts.models import User
 from citizens.actions.life import change_state
-from citizens.models import Citizen, Evolution, Picture
+from citizens.models import Citizen, Evolution, Picture, Seed, fresh_seed_id
 from feed.actions.posts import set_hidden
 from moderation.actions.drafts import withdraw_all
 from moderation.models import Draft
@@ -69,6 +69,8 @@ def _erase(citizen: Citizen) -> None:
     # Others' replies were written from prompts that quote its posts.
     threads = citizen.posts.values(thread=Coalesce("root_id", "id"))
     Draft.objects.filter(Q(parent__in=threads) | Q(parent__root__in=threads)).update(prompt=[])
+    tools.forget(citizen.name)
+    Seed.objects.filter(pk=citizen.seed_id).update(seed_id=fresh_seed_id())
     citizen.wishes.update(reason="")
     citizen.memories.all().delete()
     citizen.lessons.all().delete()

@@ -43,6 +43,15 @@ class Outlook:
     def may_call(self, name: str, owner: int | None) -> bool:
         return not self._is_off() and self.status(name).is_callable and not self.shortfall(name, owner)
 
+    def worth_waiting(self, models: Iterable[str], owner: int | None) -> bool:
+        """Whether none can be called now, for a cause that may pass: a pause, loading, a rest or a fault."""
+        states = [self.status(name) for name in models if not self.shortfall(name, owner)]
+        passing = bool(states) and not self._is_off() and not any(each.is_callable for each in states)
+        return self.network.paused or passing
+
+    def worth_waiting_for(self, seed: Seed) -> bool:
+        return self.worth_waiting(self.hierarchy(seed).writers, seed.owner_id)
+
     def hindrance(self, seed: Seed | None) -> str:
         """Why no model will write for it soon, as sentences for anyone; nothing if one will."""
         if self._is_off():

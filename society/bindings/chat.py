@@ -25,7 +25,7 @@ LIMITS = ((10, timedelta(minutes=1), "a minute"), (60, timedelta(hours=1), "an h
 
 def webchat_of(seed: Seed) -> Binding | None:
     """The binding that keeps its chat open, if one does."""
-    if hasattr(seed, "citizen") and seed.citizen.state != Citizen.State.ACTIVE:
+    if not seed.owner.is_active or (hasattr(seed, "citizen") and seed.citizen.state != Citizen.State.ACTIVE):
         return None
     return seed.bindings.filter(platform=WEBCHAT, is_active=True).order_by("-daily_messages").first()
 
@@ -67,6 +67,7 @@ def say(seed: Seed, person: User, text: str) -> ChatTurn:
     daily = webchat.daily_messages
     rule = f"This chat has reached its daily limit of messages ({daily:,})"
     require_room(seed.chat_turns.all(), "created_at", daily, timedelta(days=1), "chat_budget_spent", rule)
+    Network.current().require_running()
     if hindrance := Outlook(Network.current()).hindrance(seed):
         raise refusal_for(hindrance, "nobody can answer")
     turn = seed.chat_turns.create(person=person, text=text)

@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 from citizens.models import Seed
 from runtime import clock, jobs
 from runtime.live.events import publish
-from society.models.teams import Assignment, TeamTask
+from society.models.teams import Assignment, TeamMember, TeamTask
 from society.tools import errands
 
 State = Assignment.State
@@ -30,6 +30,14 @@ def stop(parts: QuerySet[Assignment]) -> None:
     for errand in parts.filter(state=State.TOOLS).exclude(errand=None).values_list("errand", flat=True):
         errands.cancel(errand)
     parts.filter(state__in=Assignment.OPEN).update(state=State.CANCELLED)
+
+
+def recall(member: TeamMember) -> None:
+    """For one that leaves or stops: its tools' work ends, and its tasks go on without it."""
+    busy = Assignment.objects.filter(task__team=member.team_id, seed=member.seed_id, state=State.TOOLS)
+    for errand, task in busy.exclude(errand=None).values_list("errand", "task"):
+        errands.cancel(errand)
+        jobs.enqueue(JOB, task=task)
 
 
 def close(part: Assignment, *, error: str = "") -> None:

@@ -8,7 +8,6 @@ from pydantic import ValidationError
 from accounts.access import require_owner
 from accounts.models import User
 from citizens.models import Seed
-from citizens.personality import clamp
 from runtime.refusals import Refusal
 from runtime.transactions import write
 from runtime.validation import InvalidField, clean_text, save_valid
@@ -110,6 +109,8 @@ def update_member(
         changes["capabilities"] = _clean_capabilities(capabilities)
     if is_active is not None:
         changes["is_active"] = bool(is_active)
+        if not is_active:
+            progress.recall(member)
     TeamMember.objects.filter(pk=member.pk).update(**changes)
 
 
@@ -117,6 +118,7 @@ def update_member(
 def remove_member(member: TeamMember, *, by: User) -> None:
     """Its inbox goes with it. What it has answered stays."""
     require_owner(by, member.team.owner_id)
+    progress.recall(member)
     TeamMember.objects.filter(pk=member.pk).delete()
 
 
@@ -139,6 +141,8 @@ def _clean_capabilities(given: Capabilities) -> list[dict[str, Any]]:
         name = _line(field, capability.capability_id)
         if name in cleaned:
             raise InvalidField(field, f"{name} is declared twice.")
-        domain, proficiency = _line(field, capability.domain), float(clamp(capability.proficiency))
+        domain, proficiency = _line(field, capability.domain), capability.proficiency
+        if not 0 <= proficiency <= 1:
+            raise InvalidField(field, f"number {number}, proficiency: give a number from 0 to 1.")
         cleaned[name] = {"capability_id": name, "domain": domain, "proficiency": proficiency}
     return list(cleaned.values())

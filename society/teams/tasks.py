@@ -62,6 +62,7 @@ def give_task(
         max_calls=team.max_calls,
         max_depth=team.max_depth,
     )
+    Network.current().require_running()
     _require_room(team.owner)
     task.save()
     if to is not None:

@@ -40,6 +40,8 @@ def advance(task: int) -> jobs.Commit:
     )
     if row is None:
         return lambda: None
+    if Network.current().paused:
+        return _later(row, errands.PAUSE_SECONDS)
     if row.state == TeamTask.State.ROUTING:
         return _route(row)
     ready = row.assignments.filter(state__in=[State.WAITING, State.WORKING, State.TOOLS])
@@ -86,10 +88,9 @@ def _work(task: TeamTask, part: Assignment) -> jobs.Commit:
         return _commit(task, lambda task: progress.close(part, error="It is no longer active in this team."))
     outlook = Outlook(Network.current())
     if not outlook.writers(member.seed):
-        hindrance = outlook.hindrance(member.seed)
-        if not hindrance and task.moved_at > clock.ago(minutes=PATIENCE_MINUTES):
+        if _should_wait(task, member):
             return _later(task, MODEL_WAIT_SECONDS)
-        error = hindrance or f"No model could be called for {PATIENCE_MINUTES} minutes."
+        error = outlook.hindrance(member.seed) or f"No model could be called for {PATIENCE_MINUTES} minutes."
         return _commit(task, lambda task: progress.close(part, error=error))
     if not _show_at_work(task, part):
         return lambda: None
@@ -105,6 +106,11 @@ def _work(task: TeamTask, part: Assignment) -> jobs.Commit:
     if part.errand is None and not part.tries and affordable and errands.is_possible(member.seed):
         return _commit(task, partial(_send_on_errand, part, member))
     return _answer(task, part, member)
+
+
+def _should_wait(task: TeamTask, member: TeamMember) -> bool:
+    patient = task.moved_at > clock.ago(minutes=PATIENCE_MINUTES)
+    return patient and Outlook(Network.current()).worth_waiting_for(member.seed)
 
 
 @write()
@@ -169,6 +175,8 @@ def _answer(task: TeamTask, part: Assignment, member: TeamMember) -> jobs.Commit
     try:
         speech = speak(seed, [Line(part.text)], "team", notes=notes, role=member.role, asker=asker)
     except Speechless as why:
+        if _should_wait(task, member):
+            return _later(task, MODEL_WAIT_SECONDS)
         return _commit(task, partial(_try_again, part, str(why)), calls=1)
     return _commit(task, partial(_file, part, speech, inbox), calls=1)
 

@@ -35,6 +35,8 @@ from . import catalogue, choosing, screening
 State = ToolCall.State
 MAX_ROUNDS = 3
 MAX_TASK = 6000
+PAUSE_SECONDS = 30
+"""How often work looks to see whether the network has been resumed."""
 SLACK = timedelta(hours=1)
 """For the model and the tools to do their part."""
 
@@ -77,7 +79,8 @@ def findings(errand_id: int | None) -> tuple[Turn, ...]:
 def cancel(errand_id: int) -> None:
     """A call that is approved already still runs."""
     Errand.objects.filter(pk=errand_id).update(state=Errand.State.OVER)
-    step_up.expire(calls_of(errand_id).filter(state=State.WAITING), "The work that it was for has ended.")
+    unstarted = calls_of(errand_id).filter(state__in=[State.WAITING, State.READY], decided_at=None)
+    step_up.expire(unstarted, "The work that it was for has ended.")
 
 
 @jobs.quick("society.advance_errand")

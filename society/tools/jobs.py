@@ -2,10 +2,12 @@
 
 from functools import partial
 
+from citizens.inference.outlook import Outlook
 from moderation.models import ToolCall
 from moderation.models.step_up import APPROVED
 from runtime import clock, jobs
 from runtime.live.events import publish
+from runtime.models import Network
 from runtime.refusals import Refusal
 from runtime.transactions import write
 from runtime.validation import storable
@@ -16,6 +18,7 @@ from .tool import Tool
 
 State = ToolCall.State
 MAX_RESULT = 4000
+PATIENCE_MINUTES = 3
 INTERRUPTED = "It was interrupted, and may or may not have taken effect. It will not be run again."
 
 
@@ -25,7 +28,11 @@ def choose_tools(errand: int) -> jobs.Commit:
     if (row := choosing_now.select_related("seed__owner", "seed__citizen").first()) is None:
         return lambda: None
     earlier = list(errands.calls_of(errand))
+    if seconds := _wait(row, earlier):
+        return _later("society.choose_tools", seconds, errand=errand)
     asked, fault = choosing.choose(row, earlier)
+    if fault and (seconds := _wait(row, earlier)):
+        return _later("society.choose_tools", seconds, errand=errand)
     calls = gate.examine(row, asked, earlier)
 
     def commit() -> None:
@@ -44,11 +51,27 @@ def choose_tools(errand: int) -> jobs.Commit:
     return commit
 
 
+def _wait(errand: Errand, earlier: list[ToolCall]) -> int:
+    """Seconds until its model is worth asking, or 0 to go on now."""
+    network = Network.current()
+    if network.paused:
+        return errands.PAUSE_SECONDS
+    moved_at = max([errand.created_at, *(call.started_at for call in earlier if call.started_at)])
+    patient = moved_at > clock.ago(minutes=PATIENCE_MINUTES)
+    return 5 if patient and Outlook(network).worth_waiting([errand.model], errand.seed.owner_id) else 0
+
+
+def _later(name: str, seconds: int, **arguments: int) -> jobs.Commit:
+    return partial(jobs.enqueue, name, at=clock.after(seconds=seconds), **arguments)
+
+
 @jobs.slow("society.run_tool", queue="network", lease_seconds=300)
 def run_tool(call: int) -> jobs.Commit:
     row = ToolCall.objects.select_related("seed__owner", "seed__citizen").filter(pk=call).first()
     if row is None:
         return lambda: None
+    if Network.current().paused:
+        return _later("society.run_tool", errands.PAUSE_SECONDS, call=call)
     if tool := _start(row):
         try:
             row.state, row.result = State.DONE, _screened(row, _output(row, tool))

@@ -1,13 +1,24 @@
 """What account deletion and retention remove."""
 
+import re
 from datetime import datetime
 from typing import Any
 
 from django.db.models import QuerySet
 
 from accounts.models import User
-from moderation.models import ToolCall
+from moderation.models import Draft, ToolCall
 from society.models.tools import Errand
+
+
+def forget(name: str) -> None:
+    """Remove what other seeds' tools and tasks quoted from the citizen of this name."""
+    quoting = ToolCall.objects.filter(result__regex=rf"(^|\n){re.escape(name)}, \d{{4}}-")
+    Draft.objects.filter(wish__errand__in=quoting.values("errand")).update(prompt=[])
+    quoting.update(result="")
+    lead = f"Reply to {name}, who wrote:"
+    ToolCall.objects.filter(about__startswith=lead).update(about="")
+    Errand.objects.filter(task__startswith=lead).update(task="")
 
 
 def erase(user: User) -> None:

@@ -28,7 +28,7 @@ def test_new_traits_change_the_routing(teams, team, world):
 
 def test_the_most_proficient_specialist_is_chosen(teams, team):
     teams.declare_capabilities(team, "nova", [SQL])
-    teams.declare_capabilities(team, "sol", [SQL | {"proficiency": 7}])
+    teams.declare_capabilities(team, "sol", [SQL | {"proficiency": 1}])
     found = teams.find_best_seed(team, "Analyze our database", strategy="specialized")
     assert [(each.name, each.score) for each in found.candidates] == [
         ("Sol", 1),
