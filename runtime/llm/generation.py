@@ -2,6 +2,7 @@
 
 import ctypes
 import json
+import logging
 import os
 import platform
 import threading
@@ -13,8 +14,10 @@ from pathlib import Path
 import ctranslate2
 
 from runtime.llm import sampling
-from runtime.llm.base import Completion, ModelError, Refused, Request
+from runtime.llm.base import Completion, Message, ModelError, Refused, Request
 from runtime.llm.chatml import load_tokenizer, prompt_tokens, special_tokens
+
+logger = logging.getLogger(__name__)
 
 THREADS = max(1, min(4, (os.cpu_count() or 1) // 2))
 """Half the machine at most, so that pages stay quick while a citizen writes."""
@@ -41,6 +44,22 @@ class LoadedModel:
                 f"The model in {folder} cannot be loaded; delete that folder and start again."
             ) from error
         self._end_tokens = special_tokens(self._tokenizer)
+        if self._babbles():
+            logger.warning(
+                "The model cannot write in int8, so it runs in float32, with four times the memory."
+            )
+            del self._generator
+            self._generator = ctranslate2.Generator(
+                str(folder), compute_type="float32", intra_threads=THREADS
+            )
+
+    def _babbles(self) -> bool:
+        """Activations are rounded to int8 too, which leaves SmolLM2-1.7B repeating one token."""
+        prompt = prompt_tokens(self._tokenizer, Request((Message("user", "What is a tram?"),), 4))
+        [result] = self._generator.generate_batch(
+            [prompt], min_length=4, max_length=4, include_prompt_in_result=False
+        )
+        return len(set(result.sequences_ids[0])) == 1
 
     def answer(self, candidates: Sequence[Request]) -> list[Completion]:
         """Answer requests that differ only in their opening, reading their prompt once for all."""
