@@ -22,6 +22,7 @@ from runtime.llm.base import Message, ModelError, Request
 from runtime.llm.cache import converted_model, models_folder
 from runtime.llm.choice import build_model
 from runtime.llm.conversion import quantize
+from runtime.llm.generation import LoadedModel
 from runtime.llm.hub import disk_error
 
 SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -263,3 +264,11 @@ def test_an_unreachable_hub_is_worth_retrying(hub, tmp_path):
     hub.shutdown()
     hub.server_close()
     assert start(hub, tmp_path).stdout.startswith("True The Hugging Face hub could not be reached")
+
+
+def test_only_a_model_that_babbles_in_int8_is_run_in_float32(model, monkeypatch):
+    folder = converted_model(SMALL, quiet)
+    assert LoadedModel(folder)._generator.compute_type.startswith("int8")
+    monkeypatch.setattr(LoadedModel, "_babbles", lambda self: True)
+    precise = LoadedModel(folder)
+    assert precise._generator.compute_type == "float32" and precise.answer([STORY])[0].text
