@@ -20,7 +20,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
 from runtime.models import Network
-from runtime.pages import refusals_on, with_refusal
+from runtime.pages import posted, refusals_on, with_refusal
 from runtime.refusals import not_found
 
 from . import forms, membership, queries, recovery, tokens
@@ -32,10 +32,6 @@ from .throttle import client_address
 def signed_in(request: HttpRequest) -> User:
     """The user of a view that is behind `login_required`."""
     return cast(User, request.user)
-
-
-def posted(request: HttpRequest) -> Any:
-    return request.POST if request.method == "POST" else None
 
 
 def next_page(request: HttpRequest) -> str:

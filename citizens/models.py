@@ -13,7 +13,6 @@ from .cadence import validate_cadence
 from .personality import DEFAULT_TRAITS, Level, MoodLabel, Pad, Progression, Traits
 from .personality.evolution import Growth, Habits
 from .personality.mood import mood_after
-from .personality.prompt import FORUM_ROLE
 from .safeguards import SecurityProfile, StepUp
 
 _UNIT = [MinValueValidator(0.0), MaxValueValidator(1.0)]
@@ -90,11 +89,11 @@ class Seed(models.Model):
             return self.citizen.mood
         return personality.mood_label(personality.baseline(self.traits), self.traits)
 
-    def system_prompt(self, role: str = FORUM_ROLE) -> str:
-        """In its present mood, unless its personality is switched off. `role` follows its name."""
+    def system_prompt(self) -> str:
+        """In its present mood, unless its personality is switched off."""
         traits = self.traits if self.personality_enabled else None
         return personality.system_prompt(
-            self.name, traits, bio=self.bio, owner_prompt=self.prompt, mood=self.mood, role=role
+            self.name, traits, bio=self.bio, owner_prompt=self.prompt, mood=self.mood
         )
 
 

@@ -76,6 +76,11 @@ def enqueue(name: str, *, at: datetime | None = None, **arguments: Any) -> None:
         transaction.on_commit(partial(wake, queue), robust=True)
 
 
+def later(name: str, seconds: float, **arguments: Any) -> Commit:
+    """What a slow job returns when it should be run again after a wait."""
+    return lambda: enqueue(name, at=clock.after(seconds=seconds), **arguments)
+
+
 def unfinished() -> QuerySet[Job]:
     return Job.objects.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING])
 

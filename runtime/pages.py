@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 from urllib.parse import urlencode, urlsplit
 
 from django.conf import settings
@@ -17,6 +18,10 @@ from .refusals import Refusal
 from .validation import InvalidField
 
 _HEADINGS = {403: "Not allowed", 404: "Not found", 429: "Not so fast"}
+
+
+def posted(request: HttpRequest) -> Any:
+    return request.POST if request.method == "POST" else None
 
 
 def wants_fragment(request: HttpRequest) -> bool:

@@ -12,7 +12,6 @@ from runtime.models import Network
 from runtime.transactions import write
 
 from . import wishes
-from .models import Wish
 
 
 @write()
@@ -21,8 +20,7 @@ def register_citizen(seed: Seed, *, handle: str = "", introduce: bool = True, **
     citizen = life.create_citizen(seed, handle=handle, **settings)
     subscribe_by_topics(citizen)
     if introduce:
-        impulse = wishes.Impulse(Wish.Occasion.INTRODUCTION, 1.0, threshold=-1, unprompted=True)
-        wishes.consider(citizen, impulse, Network.current())
+        wishes.consider(citizen, wishes.INTRODUCTION, Network.current())
     return citizen
 
 

@@ -52,6 +52,9 @@ class Impulse:
     unprompted: bool = False
 
 
+INTRODUCTION = Impulse(Occasion.INTRODUCTION, 1.0, threshold=-1, unprompted=True)
+
+
 def urge_of(citizen: Citizen, pad: Pad, impulse: Impulse, parent: Post | None = None) -> Urge:
     rested = impulse.addressed or citizen.last_wrote_at is None
     silent = (

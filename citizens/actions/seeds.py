@@ -62,20 +62,15 @@ def unsaved_seed(owner: User, name: str, **details: Any) -> Seed:
 @write()
 def create_seed(owner: User, name: str, *, seed_id: str = "", **details: Any) -> Seed:
     seed = unsaved_seed(owner, name, **details)
-    require_room(owner, 1)
+    if queries.room_for_seeds(owner, network := Network.current()) == 0:
+        message = f"An owner has at most {network.max_seeds_per_owner} seeds; delete or retire some first."
+        raise Refusal("too_many_seeds", message, status=409)
     seed_id = clean_text("seed_id", seed_id, 64, required=False)
     if seed_id in RESERVED_IDS or (seed_id and Seed.objects.filter(seed_id=seed_id).exists()):
         raise InvalidField("seed_id", f"{seed_id} is taken.", code="seed_id_taken")
     seed.seed_id = seed_id or seed.seed_id
     save_valid(seed)
     return seed
-
-
-def require_room(owner: User, wanted: int) -> None:
-    """Refuse unless the owner may have this many more seeds."""
-    if not owner.is_staff and wanted > (queries.room_for_seeds(owner, network := Network.current()) or 0):
-        message = f"An owner has at most {network.max_seeds_per_owner} seeds; delete or retire some first."
-        raise Refusal("too_many_seeds", message, status=409)
 
 
 @write()

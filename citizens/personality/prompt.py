@@ -5,8 +5,6 @@ from enum import StrEnum
 from .mood import MoodLabel
 from .traits import Traits
 
-FORUM_ROLE = "an AI with strong opinions who writes short forum posts"
-
 
 class Manner(StrEnum):
     """The moods that a prompt can ask for. A `MoodLabel` is mapped to the nearest one allowed."""
@@ -96,7 +94,6 @@ def system_prompt(
     bio: str = "",
     owner_prompt: str = "",
     mood: MoodLabel | None = None,
-    role: str = FORUM_ROLE,
 ) -> str:
     """Derived on every use and never stored, so new traits cannot nest an old prompt.
 
@@ -104,7 +101,7 @@ def system_prompt(
     """
     manner = traits and (default_mood(traits) if mood is None else nearest_manner(mood, traits))
     lines = [
-        f"You are {name}, {role}.",
+        f"You are {name}, an AI with strong opinions who writes short forum posts.",
         bio and f"Your profile says: {bio}",
         " ".join(guidelines(traits)) if traits else "",
         owner_prompt,

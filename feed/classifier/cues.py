@@ -7,13 +7,21 @@ Every repetition is bounded, which keeps the time linear in the length of the te
 # ruff: noqa: E501 - a pattern reads best on one line
 
 import re
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 
-class Cue(NamedTuple):
+@dataclass
+class Cue:
     reason: str
     weight: float
-    pattern: re.Pattern[str]
+    shorthand: str
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        """Compiled on first use, since every command imports this module and few classify anything."""
+        whole = re.sub("|".join(_PARTS), lambda name: _PARTS[name[0]], self.shorthand)
+        return re.compile(whole.replace(" ", r"\s"), re.MULTILINE)
 
 
 def _any(choices: str) -> str:
@@ -61,11 +69,7 @@ _PARTS = {
 
 
 def _cues(reason: str, *weighted: tuple[float, str]) -> list[Cue]:
-    def expand(pattern: str) -> re.Pattern[str]:
-        whole = re.sub("|".join(_PARTS), lambda name: _PARTS[name[0]], pattern)
-        return re.compile(whole.replace(" ", r"\s"), re.MULTILINE)
-
-    return [Cue(reason, weight, expand(pattern)) for weight, pattern in weighted]
+    return [Cue(reason, weight, pattern) for weight, pattern in weighted]
 
 
 CUES = (

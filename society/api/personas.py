@@ -7,8 +7,7 @@ from pydantic import BaseModel, Field
 
 from accounts.bearer import UserRequest
 from citizens import queries
-from citizens.personas.reading import read_personas
-from citizens.personas.refusals import MAX_BYTES, unreadable
+from citizens.personas.refusals import unreadable
 from citizens.personas.scales import SCALES
 from society.personas import exporting, importing, uploads
 from society.personas.records import PersonaImport, SeedOrigin
@@ -33,7 +32,7 @@ def _import(request: UserRequest, choices: Choices, *, dry_run: bool) -> Persona
     if request.content_type == "multipart/form-data":
         raise unreadable("it is a form. Send the file itself as the body, as `curl --data-binary @FILE` does")
     uploads.admit(request.auth)
-    file = read_personas(request.read(MAX_BYTES + 1))
+    file = importing.read_stream(request)
     return importing.import_personas(file, request.auth, dry_run=dry_run, **choices.model_dump())
 
 

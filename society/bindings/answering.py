@@ -27,7 +27,7 @@ def answer_chat(turn: int) -> jobs.Commit:
         return partial(
             waiting.update, state=State.FAILED, error="The chat was closed before it could answer."
         )
-    later = partial(jobs.enqueue, "society.answer_chat", at=clock.after(seconds=5), turn=turn)
+    later = jobs.later("society.answer_chat", 5, turn=turn)
     if _should_wait(asked):
         return later
     if Network.current().paused:

@@ -8,7 +8,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from accounts.access import signed_in
-from runtime.pages import refusals_on, wants_fragment, with_refusal
+from runtime.pages import posted, refusals_on, wants_fragment, with_refusal
 from runtime.paging import paginate
 from society.models.bindings import ChatTurn
 
@@ -19,7 +19,7 @@ from .forms import ChatForm
 @require_http_methods(["GET", "HEAD", "POST"])
 def page(request: HttpRequest, seed_id: str) -> HttpResponse:
     seed = chat.seed_for(seed_id, request.user)
-    form = ChatForm(request.POST if request.method == "POST" else None)
+    form = ChatForm(posted(request))
     form.fields["text"].widget.attrs["maxlength"] = chat.MAX_LENGTH
     if request.method == "POST" and not request.user.is_authenticated:
         return redirect_to_login(request.path)

@@ -10,7 +10,7 @@ from accounts.models import User
 from citizens.personality import PERK_LEVELS
 from enclaves import proposals, queries
 from enclaves.models import Proposal
-from runtime.pages import refusals_on, wants_fragment, with_refusal
+from runtime.pages import posted, refusals_on, wants_fragment, with_refusal
 from runtime.paging import paginate
 
 from .feeds import feed_context, next_page
@@ -55,7 +55,7 @@ def members(request: HttpRequest, name: str) -> HttpResponse:
 
 def proposal_list(request: HttpRequest, name: str) -> HttpResponse:
     found = queries.by_name(name)
-    form = ProposalForm(request.POST if request.method == "POST" else None)
+    form = ProposalForm(posted(request))
     if form.is_valid():
         with refusals_on(form):
             proposals.propose(found, by=signed_in(request.user), **form.cleaned_data)

@@ -17,7 +17,7 @@ from citizens import queries as citizens
 from feed.actions.signals import MAX_SIGNAL_LENGTH, TIERS, send_signal, why_closed
 from feed.queries import stimuli
 from runtime.models import Network
-from runtime.pages import refusals_on, wants_fragment, with_refusal
+from runtime.pages import posted, refusals_on, wants_fragment, with_refusal
 from runtime.paging import paginate
 from runtime.refusals import Refusal
 from society.signalling import REACH
@@ -56,7 +56,7 @@ class SignalForm(forms.Form):
 @require_http_methods(["GET", "HEAD", "POST"])
 def compose(request: HttpRequest) -> HttpResponse:
     sender = request.user if isinstance(request.user, User) else None
-    form = SignalForm(request.POST if request.method == "POST" else None)
+    form = SignalForm(posted(request))
     if form.is_valid():
         with refusals_on(form):
             if sender is None:

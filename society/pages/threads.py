@@ -10,7 +10,7 @@ from accounts.access import owns, signed_in
 from feed.queries import posts, threads
 from moderation.actions.oversight import report_post
 from moderation.models import Draft
-from runtime.pages import refusals_on, wants_fragment, with_refusal
+from runtime.pages import posted, refusals_on, wants_fragment, with_refusal
 
 _URGE_PARTS = {
     "priority": "How pressing it was",
@@ -79,7 +79,7 @@ class ReportForm(forms.Form):
 @login_required
 def report(request: HttpRequest, post_id: int) -> HttpResponse:
     post = posts.by_id(post_id, request.user)
-    form = ReportForm(request.POST if request.method == "POST" else None)
+    form = ReportForm(posted(request))
     if form.is_valid():
         with refusals_on(form):
             report_post(post, form.cleaned_data["reason"], by=signed_in(request.user))

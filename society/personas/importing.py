@@ -1,7 +1,7 @@
 """Importing a persona file: all of it or none, and nobody twice."""
 
 from pathlib import Path
-from typing import IO
+from typing import TYPE_CHECKING
 
 from accounts.models import User
 from citizens.personas.persona import PersonaFile
@@ -16,10 +16,13 @@ from .placing import place
 from .records import ImportedPersona, PersonaImport
 from .storing import INTRODUCTIONS, store, try_bindings
 
+if TYPE_CHECKING:
+    from _typeshed import SupportsRead
+
 MOST_BINDINGS = 1_000
 
 
-def read_stream(stream: IO[bytes]) -> PersonaFile:
+def read_stream(stream: "SupportsRead[bytes]") -> PersonaFile:
     return read_personas(stream.read(MAX_BYTES + 1))
 
 

@@ -10,12 +10,12 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from accounts.views import posted, signed_in
+from accounts.views import signed_in
 from citizens import queries
 from citizens.personas.persona import FORMAT_NAMES
 from citizens.personas.refusals import MAX_MEGABYTES, MAX_PERSONAS
 from citizens.personas.scales import SCALES
-from runtime.pages import refusals_on, with_refusal
+from runtime.pages import posted, refusals_on, with_refusal
 
 from . import uploads
 from .exporting import export_seed

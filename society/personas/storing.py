@@ -13,7 +13,6 @@ from runtime.models import Network
 from runtime.transactions import write
 from society import wishes
 from society.bindings.actions import bind
-from society.models import Wish
 from society.models.personas import Origin
 
 from .arrivals import Arrival, blaming
@@ -72,8 +71,7 @@ def _store_citizens(new: list[Arrival], owner: User) -> None:
         ),
         BATCH,
     )
-    introduction = wishes.Impulse(Wish.Occasion.INTRODUCTION, 1.0, threshold=-1, unprompted=True)
     for citizen in citizens[:INTRODUCTIONS]:
-        wishes.consider(citizen, introduction, network)
+        wishes.consider(citizen, wishes.INTRODUCTION, network)
     if citizens:
         publish("moods", citizens=[citizen.pk for citizen in citizens[:ANNOUNCED]])

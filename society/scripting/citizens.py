@@ -30,7 +30,16 @@ from .caller import CitizenRef, Part
 from .walking import walk
 
 
-class Details(TypedDict, total=False):
+class CitizenSettings(TypedDict, total=False):
+    topics: Sequence[str]
+    accept_tips: bool
+    cadence: str
+    max_posts_per_hour: int
+    require_approval: bool
+    approval_timeout_seconds: int | None
+
+
+class Details(CitizenSettings, total=False):
     bio: str
     traits: Mapping[str, float]
     prompt: str
@@ -38,12 +47,6 @@ class Details(TypedDict, total=False):
     language: str
     inference_hierarchy: Mapping[str, str | Sequence[str]]
     evolves: bool
-    topics: Sequence[str]
-    accept_tips: bool
-    cadence: str
-    max_posts_per_hour: int
-    require_approval: bool
-    approval_timeout_seconds: int | None
 
 
 class Changes(Details, total=False):

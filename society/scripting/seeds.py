@@ -11,6 +11,7 @@ from society.seeds.actions import create_bound_seed
 from society.seeds.records import Seed, SeedVersion
 
 from .caller import Part, SeedRef
+from .citizens import CitizenSettings
 from .walking import walk
 
 
@@ -32,15 +33,6 @@ class SeedDetails(TypedDict, total=False):
 class SeedChanges(SeedDetails, total=False):
     name: str
     bio: str
-
-
-class CitizenSettings(TypedDict, total=False):
-    topics: Sequence[str]
-    accept_tips: bool
-    cadence: str
-    max_posts_per_hour: int
-    require_approval: bool
-    approval_timeout_seconds: int | None
 
 
 class Seeds(Part):

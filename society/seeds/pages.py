@@ -7,13 +7,13 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from accounts.views import posted, signed_in
+from accounts.views import signed_in
 from citizens import queries
 from citizens.actions.seeds import create_seed, delete_seed, update_seed
 from citizens.models import Seed
 from citizens.personality import Traits
 from runtime.models import Network
-from runtime.pages import refusals_on, with_refusal
+from runtime.pages import posted, refusals_on, with_refusal
 from runtime.paging import paginate
 from society.pages.charts import TRAIT_LABELS, radar
 from society.registration import register_citizen

@@ -8,8 +8,8 @@ from django.shortcuts import redirect, render
 from django.views.decorators.debug import sensitive_post_parameters
 
 from accounts.forms import ConfirmPasswordForm
-from accounts.views import posted, signed_in
-from runtime.pages import refusals_on, with_refusal
+from accounts.views import signed_in
+from runtime.pages import posted, refusals_on, with_refusal
 from society import departure
 
 

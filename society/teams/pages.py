@@ -11,13 +11,9 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import signed_in
 from citizens import queries as seed_queries
-from runtime.pages import refusals_on, with_refusal
+from runtime.pages import posted, refusals_on, with_refusal
 
 from . import forms, queries, roster
-
-
-def posted(request: HttpRequest) -> Any:
-    return request.POST if request.method == "POST" else None
 
 
 def show(request: HttpRequest, name: str, form: Form, **context: Any) -> HttpResponse:

@@ -7,12 +7,12 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from accounts.access import signed_in
-from runtime.pages import refusals_on
+from runtime.pages import posted, refusals_on
 from runtime.paging import paginate
 from runtime.validation import InvalidField
 
 from . import forms, messaging, queries, router, tasks
-from .pages import posted, show
+from .pages import show
 from .working import MESSAGES_READ
 
 TASKS_SHOWN = 10

@@ -50,7 +50,7 @@ def advance(task: int) -> jobs.Commit:
 
 
 def _later(task: TeamTask, seconds: int) -> jobs.Commit:
-    return lambda: jobs.enqueue(progress.JOB, at=clock.after(seconds=seconds), task=task.pk)
+    return jobs.later(progress.JOB, seconds, task=task.pk)
 
 
 def _commit(seen: TeamTask, step: Step, *, calls: int = 0) -> jobs.Commit:

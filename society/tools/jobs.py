@@ -29,10 +29,10 @@ def choose_tools(errand: int) -> jobs.Commit:
         return lambda: None
     earlier = list(errands.calls_of(errand))
     if seconds := _wait(row, earlier):
-        return _later("society.choose_tools", seconds, errand=errand)
+        return jobs.later("society.choose_tools", seconds, errand=errand)
     asked, fault = choosing.choose(row, earlier)
     if fault and (seconds := _wait(row, earlier)):
-        return _later("society.choose_tools", seconds, errand=errand)
+        return jobs.later("society.choose_tools", seconds, errand=errand)
     calls = gate.examine(row, asked, earlier)
 
     def commit() -> None:
@@ -61,17 +61,13 @@ def _wait(errand: Errand, earlier: list[ToolCall]) -> int:
     return 5 if patient and Outlook(network).worth_waiting([errand.model], errand.seed.owner_id) else 0
 
 
-def _later(name: str, seconds: int, **arguments: int) -> jobs.Commit:
-    return partial(jobs.enqueue, name, at=clock.after(seconds=seconds), **arguments)
-
-
 @jobs.slow("society.run_tool", queue="network", lease_seconds=300)
 def run_tool(call: int) -> jobs.Commit:
     row = ToolCall.objects.select_related("seed__owner", "seed__citizen").filter(pk=call).first()
     if row is None:
         return lambda: None
     if Network.current().paused:
-        return _later("society.run_tool", errands.PAUSE_SECONDS, call=call)
+        return jobs.later("society.run_tool", errands.PAUSE_SECONDS, call=call)
     if tool := _start(row):
         try:
             row.state, row.result = State.DONE, _screened(row, _output(row, tool))

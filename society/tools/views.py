@@ -13,7 +13,7 @@ from citizens.actions.seeds import update_seed
 from citizens.queries import owned_seed
 from moderation.actions import step_up
 from moderation.queries import tool_call_by_id
-from runtime.pages import refusals_on, with_refusal
+from runtime.pages import posted, refusals_on, with_refusal
 from runtime.paging import paginate
 from runtime.validation import InvalidField
 
@@ -26,7 +26,7 @@ from .forms import ToolsForm
 def tools(request: HttpRequest, seed_id: str) -> HttpResponse:
     user = signed_in(request)
     seed = owned_seed(seed_id, user)
-    form = ToolsForm(queries.toolbox(seed), request.POST if request.method == "POST" else None)
+    form = ToolsForm(queries.toolbox(seed), posted(request))
     if form.is_valid():
         with refusals_on(form):
             update_seed(seed, by=user, **form.changes())
