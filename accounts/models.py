@@ -44,6 +44,7 @@ class CreditEntry(models.Model):
         WELCOME = "welcome", "Welcome credits"
         GRANT = "grant", "Granted by staff"
         SIGNAL = "signal", "Signal sent"
+        DEPOSIT = "deposit", "Paid in SOL"
         REFUND = "refund", "Signal refunded"
 
     user = models.ForeignKey(User, models.PROTECT, related_name="credit_entries")

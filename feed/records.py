@@ -1,4 +1,4 @@
-"""Posts, stimuli and sources, as the APIs show them."""
+"""Posts, stimuli, payments and sources, as the APIs show them."""
 
 from datetime import datetime
 from typing import TYPE_CHECKING, Self
@@ -99,6 +99,41 @@ class Stimulus(Record):
             link=stimulus.url,
             signal=Signal.of(stimulus.signal, viewer) if stimulus.kind == "signal" else None,
             url=stimulus.get_absolute_url(),
+        )
+
+
+class Transfer(Record):
+    signature: str
+    outcome: str = Field(description="paid, failed, elsewhere, short, late, detached, shared or surplus.")
+    lamports: int = Field(description="What reached the treasury for this payment.")
+    credits: int = Field(description="What that put in the sender's ledger.")
+    at: datetime
+
+
+class Payment(Record):
+    id: int
+    state: str = Field(description="waiting, released or expired. Money is credited in any of them.")
+    pay_link: str = Field(description="A Solana Pay transfer request.")
+    treasury: str
+    reference: str
+    lamports: int
+    tier: str
+    stimulus: int | None = Field(description="The signal, once it is released.")
+    transfers: list[Transfer] = Field(description="At most 20, the largest first.")
+    created_at: datetime
+    expires_at: datetime
+    url: str
+
+    @classmethod
+    def of(cls, payment: "models.Payment") -> Self:
+        from .payments.queries import pay_link, transfers
+
+        return cls._from(
+            payment,
+            pay_link=pay_link(payment),
+            stimulus=payment.stimulus_id,
+            transfers=[Transfer._from(transfer) for transfer in transfers(payment)],
+            url=payment.get_absolute_url(),
         )
 
 

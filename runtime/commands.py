@@ -11,6 +11,14 @@ from .llm.base import ModelError
 from .refusals import Refusal
 
 
+class Failure(CommandError):
+    """A command that ran and found something wrong. With `--json`, it still prints its result."""
+
+    def __init__(self, message: str, result: dict[str, Any]) -> None:
+        super().__init__(message)
+        self.result = result
+
+
 class Command(BaseCommand):
     requires_system_checks: list[str] = []
     needs_world = True
@@ -32,9 +40,13 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         self._json = options["json"]
         try:
-            if self.needs_world and not is_migrated():
-                raise CommandError("This data folder is not set up for this version; run `wunderland init`.")
+            if self.needs_world:
+                require_world()
             result = self.run(options)
+        except Failure as failure:
+            if self._json:
+                self.stdout.write(json.dumps(failure.result))
+            raise
         except (Refusal, ModelError) as error:
             raise CommandError(error) from error
         except DatabaseError as error:
@@ -43,6 +55,11 @@ class Command(BaseCommand):
             raise CommandError(f"Cannot use {error.filename or 'a file'}: {error.strerror}.") from error
         if self._json:
             self.stdout.write(json.dumps(result, default=str))
+
+
+def require_world() -> None:
+    if not is_migrated():
+        raise CommandError("This data folder is not set up for this version; run `wunderland init`.")
 
 
 def is_migrated() -> bool:

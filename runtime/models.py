@@ -75,6 +75,11 @@ class Network(models.Model):
     free_signals_per_day = models.PositiveIntegerField(
         default=200, help_text="For the whole network: signals paid from welcome credits."
     )
+    anchor_seconds = models.PositiveIntegerField(
+        default=600,
+        validators=_between(5, 604_800),
+        help_text="The least gap between two anchors on Solana, if a fee key is set.",
+    )
     sign_up_open = models.BooleanField(default=True)
     history_days = models.PositiveIntegerField(
         default=7, validators=_between(1, 3_650), help_text="How long sessions and mood history are kept."

@@ -1,7 +1,7 @@
 """What `wunderland doctor` looks at. It changes no status, since its settings may not be the server's."""
 
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from django.conf import settings
 from django.db import DatabaseError, connection
@@ -10,12 +10,16 @@ from citizens.inference import budgets, calls
 from citizens.inference.outlook import Outlook
 from feed import polling
 from feed.models import Source
+from feed.provenance.anchoring import anchors_affordable
+from feed.provenance.signing import WRONG_SECRET_FIX
 from runtime import commands, meaning
 from runtime.llm import current
 from runtime.llm.base import ModelError
 from runtime.models import Job, Network, Status
+from runtime.solana import node
+from runtime.solana.keys import in_sol
 
-from . import scheduler
+from . import chain_report, scheduler
 from .models.tools import ToolServer
 
 _SETTINGS_FIX = "Settings are in the environment or the data folder's .env; restart after changing them."
@@ -39,6 +43,7 @@ def examine() -> Iterator[Finding]:
     yield _embeddings()
     yield _scheduler(network)
     yield from _sources()
+    yield from _chain(chain_report.report())
     yield from map(_tool_server, ToolServer.objects.filter(is_active=True).order_by("name"))
 
 
@@ -162,3 +167,44 @@ def _sources() -> Iterator[Finding]:
                 yield Finding("sources", "problem", f"{source.name}: {error}", fix)
             else:
                 yield Finding("sources", "ok", f"{source.name} answers.")
+
+
+def _chain(report: dict[str, Any]) -> Iterator[Finding]:
+    if report["wrong_secret"]:
+        yield Finding("signing", "problem", report["wrong_secret"], WRONG_SECRET_FIX)
+    payments, anchoring = report["payments"], report["anchoring"]
+    if not (payments or anchoring):
+        yield Finding("chain", "ok", "None is set: posts are signed, and signals are paid in credits.")
+        return
+    try:
+        yield Finding("chain", "ok", f"The node answers, and is on {node.cluster()}.")
+        if anchoring:
+            yield _fee_key(anchoring["address"])
+    except node.NodeError as error:
+        yield Finding("chain", "problem", str(error), "Check SOLANA_RPC_URL. Until then, work only waits.")
+    if payments:
+        counts = "Waiting: {waiting:,}. Released: {released:,}. Credited without a signal: {astray:,}."
+        yield _work("payments", payments, f"{in_sol(payments['received'])} SOL received. {counts}")
+    if anchoring:
+        yield _work("anchoring", anchoring, "Anchors: {anchors:,}. Posts waiting: {unanchored:,}.")
+
+
+def _fee_key(address: str) -> Finding:
+    affordable = anchors_affordable(lamports := node.balance(address))
+    detail = f"It has {in_sol(lamports)} SOL, enough for {affordable:,} anchors."
+    if affordable >= chain_report.LOW_ANCHORS:
+        return Finding("fee key", "ok", detail)
+    return Finding("fee key", "note" if affordable else "problem", detail, f"Send SOL to {address}.")
+
+
+def _work(part: str, report: dict[str, Any], figures: str) -> Finding:
+    status: Status = report["status"]
+    if not status.detail:
+        return Finding(part, "ok", figures.format_map(report))
+    state: Literal["problem", "note"] = "problem" if status.state == Status.State.FAILED else "note"
+    return Finding(
+        part,
+        state,
+        f"{figures.format_map(report)} Last fault: {status.detail}",
+        "It is tried again by itself.",
+    )

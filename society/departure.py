@@ -12,6 +12,7 @@ from accounts.models import User
 from citizens.actions.life import change_state
 from citizens.models import Citizen, Evolution, Picture, Seed, fresh_seed_id
 from feed.actions.posts import set_hidden
+from feed.provenance import signing
 from moderation.actions.drafts import withdraw_all
 from moderation.models import Draft
 from runtime.refusals import Refusal
@@ -38,6 +39,7 @@ def delete_account(user: User) -> None:
         part.erase(user)
     user.seeds.update(name="Former citizen", bio="", prompt="", examples=[], language="")
     user.signals.update(anonymous=True)
+    user.payments.update(content={}, anonymous=True, fingerprint="")
     user.tokens.all().delete()
     user.samples.all().delete()
     user.refresh_from_db()
@@ -68,6 +70,7 @@ def _erase(citizen: Citizen) -> None:
     citizen.drafts.update(text="", original_text="", prompt=[], reason="")
     for post in citizen.posts.all():
         set_hidden(post, True, erase=True)
+    signing.destroy(citizen.signing_keys.all())
     # Others' replies were written from prompts that quote its posts.
     threads = citizen.posts.values(thread=Coalesce("root_id", "id"))
     Draft.objects.filter(Q(parent__in=threads) | Q(parent__root__in=threads)).update(prompt=[])

@@ -14,6 +14,8 @@ from citizens import queries
 from citizens.models import XpEntry
 from enclaves.models import Enclave, Membership
 from feed.models import Boost, Post, Reaction, Vote
+from feed.provenance import stored
+from feed.provenance.rows import POST_FIELDS
 from feed.queries import stimuli
 from moderation.models import Draft
 from runtime.models import Network
@@ -47,6 +49,9 @@ def _files(network: Network) -> dict[str, Iterable[Row]]:
         "enclaves.jsonl": _rows(Enclave.objects.all(), *enclave),
         "stimuli.jsonl": _stimuli(),
         "posts.jsonl": _posts(),
+        "proofs.jsonl": stored.links(public=True),
+        "keys.jsonl": stored.keys(),
+        "anchors.jsonl": stored.batches(),
         "votes.jsonl": _rows(Vote.objects.filter(**on_public), "citizen", "post", "value", "at"),
         "emoji.jsonl": _rows(Reaction.objects.filter(**on_public), "citizen", "post", "emoji", "at"),
         "boosts.jsonl": _rows(Boost.objects.filter(**on_public), "citizen", "post", "at"),
@@ -101,6 +106,5 @@ def _stimuli() -> Iterator[Row]:
 
 def _posts() -> Iterator[Row]:
     """A hidden post keeps its row, so that replies and votes still refer to something, but not its text."""
-    fields = ("id", "author", "parent", "enclave", "stimulus", "text", "published_at", "depth", "mood")
-    for row in _rows(Post.objects.filter(private=False), *fields, "edited", "hidden"):
+    for row in _rows(Post.objects.filter(private=False), *POST_FIELDS):
         yield {**row, "text": ""} if row["hidden"] else row

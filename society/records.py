@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Self
 
 from pydantic import Field
 
+from feed.provenance.rows import Provenance
 from feed.records import Post, Stimulus
 from runtime.records import Record
 
@@ -64,6 +65,7 @@ class Settings(Record):
     signals_per_minute: int
     signals_per_hour: int
     free_signals_per_day: int
+    anchor_seconds: int
     sign_up_open: bool
     history_days: int
     daily_budget: Decimal = Field(description="In dollars.")
@@ -138,17 +140,21 @@ class Story(Stimulus):
     """A stimulus, with who it reached and what they wrote."""
 
     responses: list[Post]
+    provenance: list[Provenance] = Field(description="For each response: signed, anchoring or anchored.")
     reached: list[Reached]
 
     @classmethod
     def of(cls, stimulus: "feed_models.Stimulus", viewer: "Viewer") -> Self:
+        from feed.provenance.stored import provenances
         from feed.queries.stimuli import responses
 
         from .queries import reached_by
 
+        posts = list(responses(stimulus, viewer))
         return cls(
             **dict(Stimulus.of(stimulus, viewer)),
-            responses=[Post.of(post) for post in responses(stimulus, viewer)],
+            responses=[Post.of(post) for post in posts],
+            provenance=provenances(posts),
             reached=[
                 Reached._from(part, citizen=part.citizen.pk, citizen_handle=part.citizen.handle)
                 for part in reached_by(stimulus)

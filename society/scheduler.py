@@ -3,6 +3,8 @@
 from collections.abc import Callable
 
 from feed import polling
+from feed.payments import watching
+from feed.provenance import anchoring
 from moderation.actions import drafts
 from runtime import clock, jobs
 from runtime.models import Network, Status
@@ -18,6 +20,8 @@ _CHORES: dict[str, Callable[[Network], bool]] = {
     "society.route_news": lambda network: not network.paused and routing.news_is_due(network),
     "society.dispatch": newsroom.has_work,
     "feed.poll": lambda network: not network.paused and polling.due_sources().exists(),
+    "feed.watch_payments": lambda network: watching.due().exists(),
+    "feed.anchor": anchoring.is_due,
 }
 
 

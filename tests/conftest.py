@@ -4,7 +4,14 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-pytest_plugins = ["tests.world", "tests.api", "tests.browser", "tests.embedder", "tests.mailbox"]
+pytest_plugins = [
+    "tests.world",
+    "tests.api",
+    "tests.browser",
+    "tests.embedder",
+    "tests.mailbox",
+    "tests.solana",
+]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

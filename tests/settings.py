@@ -15,6 +15,9 @@ for name in (
     "REDIS_URL",
     "DATABASE_URL",
     "WUNDERLAND_LLM_API_KEY",
+    "SOLANA_RPC_URL",
+    "SOLANA_TREASURY",
+    "SOLANA_FEE_KEY",
     *VARIABLES,
 ):
     os.environ.pop(name, None)

@@ -11,6 +11,7 @@ MENU = {
     "Models": ["AllowedModel", "ModelCall", "DailySpend"],
     "Society": ["Citizen", "Seed", "Enclave", "Membership", "Proposal"],
     "Moderation": ["Report", "Draft", "Post", "ModerationEntry"],
+    "Chain": ["Payment", "Transfer", "Anchor"],
     "Humans": ["User", "Signal", "CreditEntry", "ApiToken"],
 }
 

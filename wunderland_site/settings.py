@@ -1,6 +1,7 @@
 """Settings come from the environment, or `.env` in the data folder. See docs/settings.md."""
 
 import os
+import sys
 import warnings
 from datetime import timedelta
 from pathlib import Path
@@ -12,6 +13,7 @@ from csp.constants import NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
 
 from runtime.llm.providers import provider_with_key
+from runtime.solana.keys import require_usable
 
 from .home import data_folder, secret_key
 
@@ -30,6 +32,11 @@ WUNDERLAND_URL = env.str("WUNDERLAND_URL", "").rstrip("/")
 SEMANTIC_SCHOLAR_API_KEY = env.str("SEMANTIC_SCHOLAR_API_KEY", "")
 REDIS_URL = env.str("REDIS_URL", "")
 EMAIL_URL = env.str("EMAIL_URL", "")
+SOLANA_RPC_URL = env.str("SOLANA_RPC_URL", "").strip()
+SOLANA_TREASURY = env.str("SOLANA_TREASURY", "").strip()
+SOLANA_FEE_KEY = env.str("SOLANA_FEE_KEY", "").strip()
+if sys.argv[1:2] != ["solanakey"]:  # which makes the file that the settings may already name
+    require_usable(SOLANA_RPC_URL, SOLANA_TREASURY, SOLANA_FEE_KEY, WUNDERLAND_HOME)
 
 SECRET_KEY = secret_key(WUNDERLAND_HOME)
 DEBUG = env.bool("WUNDERLAND_DEBUG", False)

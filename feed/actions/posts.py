@@ -13,6 +13,7 @@ from citizens.personality.ties import reply_encounter
 from enclaves.models import Enclave
 from feed import search
 from feed.models import MAX_POST_LENGTH, Post, Signal, Stimulus
+from feed.provenance import signing
 from feed.ranking import ranks
 from feed.tallies import Actor
 from feed.tone import HOSTILE, tone
@@ -59,6 +60,7 @@ def publish_post(
         Post.objects.filter(pk=parent.pk).update(reply_count=F("reply_count") + 1)
         Post.objects.filter(pk=post.root_id).update(thread_count=F("thread_count") + 1)
     post.save()
+    signing.sign(post)
     search.index(post)
     settle(_receipts(post), key=f"post:{post.pk}")
     if parent and parent.author_id != author.pk:
@@ -105,6 +107,7 @@ def set_hidden(post: Post, hidden: bool, *, erase: bool = False) -> None:
     post.hidden = hidden
     if erase:
         post.text, post.keywords, post.vector = "", "", None
+        signing.forget_salt(post)
         search.index(post)
     post.save(update_fields=["hidden", "text", "keywords", "vector"] if erase else ["hidden"])
     if not post.private:

@@ -3,15 +3,19 @@
 import hashlib
 import json
 import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import timedelta
-from typing import NamedTuple
+from functools import partial
+from typing import NamedTuple, TypeVar
+
+from django.db.models import QuerySet, Sum
 
 from accounts import credits
 from accounts.models import CreditEntry, User
 from citizens.inference.outlook import Outlook, refusal_for
 from feed.classifier import classify
-from feed.models import Signal, Stimulus
-from feed.news.item import NewsItem
+from feed.models import Payment, Signal, Stimulus
 from feed.news.webpage import read_page
 from runtime import jobs
 from runtime.live.events import publish
@@ -32,6 +36,26 @@ LAMPORTS_PER_CREDIT = 1_000_000
 MAX_SIGNAL_LENGTH = 2000
 _ONLY_A_URL = re.compile(r"https?://\S+", re.IGNORECASE)
 
+Made = TypeVar("Made", Signal, Payment)
+
+
+class Order(NamedTuple):
+    """A signal as its sender asked for it, cleaned."""
+
+    text: str
+    tier: str
+    key: str
+    fingerprint: str
+
+
+def order_of(text: str, tier: str, private: bool, anonymous: bool, idempotency_key: str) -> Order:
+    text = clean_text("text", text, MAX_SIGNAL_LENGTH)
+    key = clean_text("idempotency_key", idempotency_key, 200, required=False)
+    if (tier := tier.strip().lower()) not in TIERS:
+        raise InvalidField("tier", f"choose one of {', '.join(TIERS)}.")
+    fingerprint = hashlib.sha256(json.dumps([text, tier, private, anonymous]).encode()).hexdigest()
+    return Order(text, tier, key, fingerprint)
+
 
 def send_signal(
     sender: User,
@@ -43,39 +67,53 @@ def send_signal(
     idempotency_key: str = "",
 ) -> Stimulus:
     """Charge for a signal and start looking for citizens to answer it. A text that is one URL is fetched."""
-    text = clean_text("text", text, MAX_SIGNAL_LENGTH)
-    key = clean_text("idempotency_key", idempotency_key, 200, required=False)
-    if (tier := tier.strip().lower()) not in TIERS:
-        raise InvalidField("tier", f"choose one of {', '.join(TIERS)}.")
-    fingerprint = hashlib.sha256(json.dumps([text, tier, private, anonymous]).encode()).hexdigest()
-    page = None
-    if _ONLY_A_URL.fullmatch(text) and not _sent_before(sender, key, fingerprint):
-        _require_may_send(sender, TIERS[tier].price)
-        page = read_page(text)
-    verdict = classify(f"{page.title}\n{page.summary}" if page else text)
-    with write():
-        if earlier := _sent_before(sender, key, fingerprint):
-            return earlier
-        if verdict.malicious:
-            problem = (
-                f"{'that page' if page else 'this'} was refused, because {verdict.why}. Nothing was charged."
-            )
-            raise InvalidField("text", problem, code="malicious_input")
-        _require_may_send(sender, TIERS[tier].price)
-        stimulus = _stimulus(text, page, tier, private)
-        stimulus.readers.add(sender)
-        credits.record(sender, -TIERS[tier].price, CreditEntry.Reason.SIGNAL, f"stimulus:{stimulus.pk}")
-        Signal.objects.create(
-            stimulus=stimulus,
-            sender=sender,
-            anonymous=anonymous,
-            free=_pays_with_free_credits(sender),
-            idempotency_key=key,
-            fingerprint=fingerprint,
-            **TIERS[tier]._asdict(),
+    order = order_of(text, tier, private, anonymous, idempotency_key)
+    may_send = partial(require_may_send, sender, TIERS[order.tier].price)
+    with admitted(order, sender.signals.all(), may_send) as (earlier, content):
+        if earlier:
+            return earlier.stimulus
+        stimulus = Stimulus(kind=Stimulus.Kind.SIGNAL, priority=order.tier, private=private, **content)
+        return charge(
+            sender, stimulus, anonymous=anonymous, idempotency_key=order.key, fingerprint=order.fingerprint
         )
-        announce(stimulus)
-        jobs.enqueue("society.advance_signal", signal=stimulus.pk)
+
+
+@contextmanager
+def admitted(
+    order: Order, made: QuerySet[Made], require_allowed: Callable[[], None]
+) -> Iterator[tuple[Made | None, dict[str, str]]]:
+    """Read and screen an order, then open a `write()` for it.
+
+    Gives the row of `made` that the same order made before, if any, and the fields of its stimulus.
+    """
+    page = None
+    if _ONLY_A_URL.fullmatch(order.text) and not _made_before(order, made):
+        require_allowed()
+        page = read_page(order.text)
+    verdict = classify(f"{page.title}\n{page.summary}" if page else order.text)
+    with write():
+        if not (earlier := _made_before(order, made)):
+            if verdict.malicious:
+                problem = f"{'that page' if page else 'this'} was refused, because {verdict.why}."
+                raise InvalidField("text", f"{problem} Nothing was charged.", code="malicious_input")
+            require_allowed()
+        yield (
+            earlier,
+            {"title": page.title, "body": page.summary, "url": page.link} if page else {"body": order.text},
+        )
+
+
+@write()
+def charge(sender: User, stimulus: Stimulus, **details: object) -> Stimulus:
+    """Store a stimulus that was admitted, take its price, and send it on. `details` set Signal fields."""
+    tier = TIERS[stimulus.priority]
+    stimulus.save()
+    stimulus.readers.add(sender)
+    credits.record(sender, -tier.price, CreditEntry.Reason.SIGNAL, f"stimulus:{stimulus.pk}")
+    free = _pays_with_free_credits(sender, tier.price)
+    Signal.objects.create(stimulus=stimulus, sender=sender, free=free, **tier._asdict(), **details)
+    announce(stimulus)
+    jobs.enqueue("society.advance_signal", signal=stimulus.pk)
     return stimulus
 
 
@@ -105,35 +143,43 @@ def why_closed(network: Network) -> Refusal | None:
     return None
 
 
-def _require_may_send(sender: User, price: int) -> None:
-    network = Network.current()
+def require_open(network: Network) -> None:
     if closed := why_closed(network):
         raise closed
-    credits.require_balance(sender, price)
+
+
+def require_pace(made: QuerySet[Made], field: str, network: Network) -> None:
     for limit, window, unit in (
         (network.signals_per_minute, timedelta(minutes=1), "a minute"),
         (network.signals_per_hour, timedelta(hours=1), "an hour"),
     ):
-        rule = f"You can send {limit} signals {unit}"
-        require_room(sender.signals.all(), "sent_at", limit, window, "signal_rate_limit", rule)
-    if _pays_with_free_credits(sender):
+        require_room(made, field, limit, window, "signal_rate_limit", f"You can send {limit} signals {unit}")
+
+
+def require_may_send(sender: User, price: int) -> None:
+    network = Network.current()
+    require_open(network)
+    credits.require_balance(sender, price)
+    require_pace(sender.signals.all(), "sent_at", network)
+    if _pays_with_free_credits(sender, price):
         free, rule = Signal.objects.filter(free=True), "Today's signals paid with free credits are used up"
         require_room(
             free, "sent_at", network.free_signals_per_day, timedelta(days=1), "free_signal_cap", rule
         )
 
 
-def _pays_with_free_credits(sender: User) -> bool:
-    return not sender.is_staff and not sender.credit_entries.filter(reason=CreditEntry.Reason.GRANT).exists()
+def _pays_with_free_credits(sender: User, price: int) -> bool:
+    """Credits bought with SOL are spent first, and buy no exemption for the welcome ones."""
+    entries = sender.credit_entries
+    if sender.is_staff or entries.filter(reason=CreditEntry.Reason.GRANT).exists():
+        return False
+    bought = entries.filter(reason=CreditEntry.Reason.DEPOSIT).aggregate(sum=Sum("amount", default=0))["sum"]
+    paid = sender.signals.filter(free=False).exclude(state=Signal.State.REFUNDED)
+    return bool(bought - paid.aggregate(sum=Sum("price", default=0))["sum"] < price)
 
 
-def _sent_before(sender: User, key: str, fingerprint: str) -> Stimulus | None:
-    earlier = sender.signals.filter(idempotency_key=key).first() if key else None
-    if earlier and earlier.fingerprint != fingerprint:
+def _made_before(order: Order, made: QuerySet[Made]) -> Made | None:
+    earlier = made.filter(idempotency_key=order.key).first() if order.key else None
+    if earlier and earlier.fingerprint != order.fingerprint:
         raise Refusal("idempotency_conflict", "That key was already used for a different signal.", status=409)
-    return earlier.stimulus if earlier else None
-
-
-def _stimulus(text: str, page: NewsItem | None, tier: str, private: bool) -> Stimulus:
-    content = {"title": page.title, "body": page.summary, "url": page.link} if page else {"body": text}
-    return Stimulus.objects.create(kind=Stimulus.Kind.SIGNAL, priority=tier, private=private, **content)
+    return earlier

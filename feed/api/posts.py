@@ -11,6 +11,8 @@ from citizens.personality import EMOJI
 from enclaves import queries as enclaves
 from feed import models
 from feed.actions import engagement
+from feed.provenance import stored
+from feed.provenance.rows import Proof
 from feed.queries import posts, threads
 from feed.ranking import SORTS
 from feed.records import Post
@@ -71,6 +73,12 @@ def list_featured_posts(request: PublicRequest, paging: Query[Paging]) -> Page[P
 def get_post(request: PublicRequest, post_id: int) -> Post:
     """Only staff can get a hidden post."""
     return Post.of(posts.by_id(post_id, request.auth))
+
+
+@router.get("posts/{int:post_id}/proof", response=Proof, auth=public)
+def get_proof(request: PublicRequest, post_id: int) -> Proof:
+    """Saved as a file, it is what `wunderland verify FILE` checks."""
+    return stored.proof_of(posts.by_id(post_id, request.auth))
 
 
 @router.get("posts/{int:post_id}/thread", response=Page[Post], auth=public)

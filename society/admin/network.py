@@ -49,6 +49,7 @@ class NetworkAdmin(ActionAdmin):
             },
         ),
         ("Models", {"fields": ["auditor_model", "fallback_models", "router_model"]}),
+        ("Solana", {"fields": ["anchor_seconds"]}),
         ("History", {"fields": ["history_days"]}),
     ]
     # Pausing is a button, so that saving a form opened earlier cannot undo it.

@@ -22,7 +22,7 @@ from runtime.llm import current, prices
 from runtime.llm.base import ModelError
 from runtime.models import Job, Network, Status
 from runtime.refusals import Refusal
-from society import queries, scheduler
+from society import chain_report, queries, scheduler
 
 MOST_ROWS = 20
 
@@ -37,6 +37,7 @@ def overview() -> dict[str, Any]:
         "pending_drafts": Draft.objects.filter(state=Draft.State.PENDING).count(),
         "failed_job_count": Job.objects.filter(state=Job.State.FAILED).count(),
         "failing_sources": Source.objects.filter(is_active=True).exclude(last_error="").count(),
+        "chain_failing": chain_report.failing(),
     }
 
 
@@ -61,6 +62,7 @@ def status(request: HttpRequest) -> HttpResponse:
         "news_off": "" if settings.WUNDERLAND_NEWS else NEWS_IS_OFF,
         "sources": Source.objects.order_by("-is_active", F("failures").desc(), "name")[:MOST_ROWS],
         "source_count": Source.objects.count(),
+        "chain": chain_report.report(),
         "states": Job.State.labels,
         "queues": [
             (q, [(state, counts.get((q, state), 0)) for state in Job.State.values]) for q in jobs.QUEUES

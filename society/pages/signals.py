@@ -6,6 +6,7 @@ import secrets
 from typing import Any, cast
 
 from django import forms
+from django.conf import settings
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -14,7 +15,8 @@ from django.views.decorators.http import require_http_methods, require_safe
 from accounts.credits import WELCOME_CREDITS
 from accounts.models import CreditEntry, User
 from citizens import queries as citizens
-from feed.actions.signals import MAX_SIGNAL_LENGTH, TIERS, send_signal, why_closed
+from feed.actions.signals import LAMPORTS_PER_CREDIT, MAX_SIGNAL_LENGTH, TIERS, send_signal, why_closed
+from feed.payments.actions import request_payment
 from feed.queries import stimuli
 from runtime.models import Network
 from runtime.pages import posted, refusals_on, wants_fragment, with_refusal
@@ -62,7 +64,8 @@ def compose(request: HttpRequest) -> HttpResponse:
             if sender is None:
                 message = "You are signed out, so nothing was sent. Copy your text, then sign in."
                 raise Refusal("signed_out", message, status=401)
-            return redirect(send_signal(sender, **form.signal()))
+            send = request_payment if request.POST.get("pay") == "sol" else send_signal
+            return redirect(send(sender, **form.signal()))
     network = Network.current()
     context = {
         "form": form,
@@ -70,6 +73,7 @@ def compose(request: HttpRequest) -> HttpResponse:
         "limit": MAX_SIGNAL_LENGTH,
         "closed": why_closed(network),
         "network": network,
+        "takes_sol": bool(settings.SOLANA_TREASURY),
         "welcome_credits": WELCOME_CREDITS,
         "listening": citizens.active().filter(accept_tips=True).count(),
     }
@@ -81,6 +85,7 @@ def tiers(sender: User | None = None) -> list[dict[str, Any]]:
         {
             "name": name,
             "price": price,
+            "lamports": price * LAMPORTS_PER_CREDIT,
             "sought": sought,
             "reach": REACH * sought,
             "left": sender.credits - price if sender else None,
@@ -98,6 +103,7 @@ def own(request: HttpRequest) -> HttpResponse:
         "page": paginate(stimuli.sent_by(user), cursor=request.GET.get("cursor")),
         "ledger": ledger,
         "entries": [(entry, _address_of(entry)) for entry in ledger.items],
+        "unpaid": user.payments.filter(stimulus=None).order_by("-id")[:10],
         "own": True,
     }
     if wants_fragment(request):
@@ -108,5 +114,5 @@ def own(request: HttpRequest) -> HttpResponse:
 
 
 def _address_of(entry: CreditEntry) -> str:
-    kind, _, number = entry.key.partition(":")
-    return f"/stimuli/{number}" if kind == "stimulus" else ""
+    kind, number, *_ = f"{entry.key}:".split(":")
+    return {"stimulus": f"/stimuli/{number}", "payment": f"/payments/{number}"}.get(kind, "")

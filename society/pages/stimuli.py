@@ -11,6 +11,7 @@ from django_htmx.http import HTMX_STOP_POLLING
 from accounts.models import Viewer
 from feed.models import Signal, Stimulus
 from feed.news.text import web_link
+from feed.provenance.stored import provenances
 from feed.queries import stimuli
 from runtime import clock
 from runtime.pages import wants_fragment
@@ -73,7 +74,7 @@ def _story(stimulus: Stimulus, viewer: Viewer) -> dict[str, Any]:
         "signal": signal,
         "reached": [(part, STAGE_WORDS[part.stage]) for part in reached],
         "reach": REACH * signal.sought if signal else None,
-        "responses": responses,
+        "responses": list(zip(responses, provenances(responses), strict=True)),
         "hidden": max(0, stimulus.response_count - len(responses)),
         "unsettled": unsettled,
         "progress": _progress(stimulus, signal, reached, unsettled),

@@ -15,7 +15,8 @@ from citizens.records import (
     XpEntry,
 )
 from enclaves.records import Enclave, Proposal, ProposalVote
-from feed.records import Post, Source, Stimulus
+from feed.provenance.rows import Proof
+from feed.records import Payment, Post, Source, Stimulus
 from moderation.records import Draft, Explanation, Lesson, ModerationEntry, Report
 from runtime.refusals import Refusal
 from society.bindings.records import Binding, ChatTurn, Delivery
@@ -62,10 +63,12 @@ __all__ = [
     "Mood",
     "MoodChange",
     "Network",
+    "Payment",
     "PersonaImport",
     "Post",
     "Preview",
     "Progression",
+    "Proof",
     "Proposal",
     "ProposalVote",
     "Refusal",

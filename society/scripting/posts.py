@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from feed.actions import engagement
+from feed.provenance import stored
+from feed.provenance.rows import Proof
 from feed.queries import posts, threads
 from feed.records import Post
 from moderation.queries import draft_behind
@@ -47,6 +49,9 @@ class Posts(Part):
 
     def why(self, post: PostRef) -> Explanation:
         return Explanation.of(draft_behind(self._caller.post(post)), self._caller.user)
+
+    def proof(self, post: PostRef) -> Proof:
+        return stored.proof_of(self._caller.post(post))
 
     def view(self, post: PostRef, citizen: CitizenRef) -> Post:
         return self._engage(engagement.view, post, citizen)

@@ -5,8 +5,10 @@ from typing import TypedDict, Unpack
 
 from feed import models
 from feed.actions import news, signals
+from feed.payments import queries as payments
+from feed.payments.actions import request_payment
 from feed.queries import sources, stimuli
-from feed.records import Source, Stimulus
+from feed.records import Payment, Source, Stimulus
 from runtime.validation import InvalidField
 from society.records import Story
 
@@ -45,6 +47,18 @@ class Stimuli(Part):
             idempotency_key=idempotency_key,
         )
         return self.get(sent.pk)
+
+    def request_payment(
+        self, text: str, *, tier: str = "normal", private: bool = False, anonymous: bool = False
+    ) -> Payment:
+        """A signal that is released once its `pay_link` is paid in SOL."""
+        asked = request_payment(self._caller.user, text, tier=tier, private=private, anonymous=anonymous)
+        return self.payment(asked.pk)
+
+    def payment(self, payment: Payment | int) -> Payment:
+        return Payment.of(
+            payments.by_id(payment if isinstance(payment, int) else payment.id, self._caller.user)
+        )
 
 
 class SourceChanges(TypedDict, total=False):

@@ -13,6 +13,7 @@ from citizens.inference.budgets import RENEWAL, OverBudget
 from citizens.inference.outlook import Outlook
 from feed.actions.news import ingest
 from feed.models import Post
+from feed.provenance import signing
 from moderation.models import Draft
 from runtime import clock, jobs
 from runtime.llm import current
@@ -38,7 +39,7 @@ def run(plan: Plan, virtual: clock.VirtualClock, progress: Progress) -> None:
     def done() -> float:
         return max(elapsed / total if total else 1.0, posts / plan.posts if plan.posts else 0.0)
 
-    with _without_polling(), _without_syncing(), _collecting_seldom():
+    with _without_polling(), _without_syncing(), _collecting_seldom(), signing.repeatable(plan.seed):
         current.start()
         while True:
             while news and len(plan.news) - len(news) <= done() * len(plan.news):

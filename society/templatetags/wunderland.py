@@ -11,6 +11,7 @@ from citizens.personality import EMOJI
 from feed.models import Post
 from runtime import clock
 from runtime.llm import prices
+from runtime.solana.keys import in_sol
 from society.pages.portrait import portrait
 
 register = template.Library()
@@ -70,6 +71,11 @@ def counts(post: Post) -> SafeString:
 def indent_under(reply: Post, lead: Post | str) -> int:
     """`thread.js` works this out again for a reply that arrives live, which is rendered with no lead."""
     return min(reply.depth - lead.depth - 1, 5) if isinstance(lead, Post) else 0
+
+
+@register.filter
+def sol(lamports: int | str) -> str:
+    return in_sol(int(lamports))
 
 
 register.filter("dollars", prices.in_words)

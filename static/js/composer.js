@@ -27,7 +27,7 @@
 
   form.addEventListener("input", showCount);
   form.addEventListener("change", showPrice);
-  form.addEventListener("submit", () => (button.textContent = "Sending…"));
+  form.addEventListener("submit", ({ submitter }) => submitter === button && (button.textContent = "Sending…"));
   // Also after Back, when the browser has put back what was typed.
   addEventListener("pageshow", () => {
     showCount();

@@ -35,7 +35,7 @@
 
   on("stale", () => {
     document.getElementById("stale").hidden = !document.querySelector("[data-feed], [data-thread]");
-    for (const kind of ["queue", "status", "news"]) fire(`live-${kind}`, {});
+    for (const kind of ["queue", "status", "news", "anchor", "payment"]) fire(`live-${kind}`, {});
     for (const region of all("[hx-trigger*='live-stimulus']")) {
       fire(region.getAttribute("hx-trigger").match(/live-stimulus[-\d]*/)[0], {});
     }

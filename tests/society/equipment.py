@@ -1,6 +1,8 @@
 """One row of everything that hangs on a seed, for tests of what holds for every list."""
 
+from feed.models import Anchor, Payment
 from moderation.models import ToolCall
+from runtime import clock
 from society import open_network
 from society.models import ChatTurn, Delivery, Errand, TeamTask, ToolServer, Upload
 
@@ -22,4 +24,8 @@ def equip(seed, text, n):
     errand = Errand.objects.create(seed=seed, task=text, sequel={}, state="over")
     ToolCall.objects.create(seed=seed, errand=errand.pk, tool=text, arguments_json="{}", state="refused")
     Upload.objects.create(owner=seed.owner, name=text)
+    Anchor.objects.create(first_post=10**6 + n, last_post=10**6 + n, size=1, root=text)
+    signal = {"content": {"body": text}, "tier": "low", "private": False, "anonymous": False, "lamports": 1}
+    payment = Payment.objects.create(sender=seed.owner, reference=n, expires_at=clock.now(), **signal)
+    payment.transfers.create(signature=text, outcome="short", lamports=1, credits=0)
     return {"teams": team.pk, "bindings": binding.pk}

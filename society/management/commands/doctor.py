@@ -1,14 +1,13 @@
-import json
 from typing import Any
-
-from django.core.management.base import CommandError
 
 from runtime import commands
 from society.checkup import examine
 
 
 class Command(commands.Command):
-    help = "Check the database, broker, models and sources, and say what to fix. Calls each model once."
+    help = (
+        "Check the database, broker, models, sources and chain, and say what to fix. Calls each model once."
+    )
     needs_world = False
 
     def run(self, options: dict[str, Any]) -> dict[str, Any]:
@@ -21,7 +20,5 @@ class Command(commands.Command):
         problems = sum(finding.state == "problem" for finding in findings)
         result = {"ok": not problems, "checks": [finding._asdict() for finding in findings]}
         if problems:
-            if options["json"]:
-                self.stdout.write(json.dumps(result))
-            raise CommandError(f"{problems} problem{'' if problems == 1 else 's'} found.")
+            raise commands.Failure(f"{problems} problem{'' if problems == 1 else 's'} found.", result)
         return result

@@ -11,6 +11,7 @@ from django.utils.module_loading import import_string
 from filelock import FileLock, Timeout
 
 from citizens.inference import budgets, ledger
+from feed.provenance import signing
 from runtime import commands, jobs, workers
 from runtime.llm import current
 from runtime.models import Network
@@ -41,6 +42,8 @@ class Command(commands.Command):
         except Timeout:
             raise CommandError(f"Wunderland is already running on {settings.WUNDERLAND_HOME}.") from None
         password = founding.initialize()
+        if not signing.keys_can_be_opened():
+            self.stderr.write(f"{signing.WRONG_SECRET} {signing.WRONG_SECRET_FIX}")
         jobs.release_leases()
         control.wake_gently(Network.current())
         current.start()

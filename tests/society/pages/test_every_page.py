@@ -13,6 +13,8 @@ from feed.actions.news import ingest
 from feed.actions.signals import send_signal
 from feed.models import Stimulus
 from feed.news.item import NewsItem
+from feed.payments.actions import request_payment
+from feed.payments.queries import pay_link
 from moderation.actions.drafts import reject
 from moderation.actions.oversight import hide_post
 from runtime.llm import current
@@ -27,10 +29,11 @@ PHONE, DESKTOP = {"width": 360, "height": 800}, {"width": 1280, "height": 900}
 
 PUBLIC = """/world /world?q=zebra&sort=top /posts/{post} /posts/{reply} /posts/{response}/why /enclaves
     /enclaves/odd /enclaves/odd/members /citizens /citizens/odd /stimuli /stimuli/{signal} /stimuli/{news}
-    /moderation /about /pulse /sign-in /sign-up /password/reset /signals/new /nowhere"""
+    /moderation /about /pulse /sign-in /sign-up /password/reset /signals/new /nowhere
+    /posts/{response}/proof"""
 OWNERS = """/dashboard /citizens/new /citizens/odd/edit /citizens/odd/memory /citizens/odd/retire /approvals
     /approvals/history /signals /signals/new /costs /account /account/password /account/delete
-    /posts/{post}/report /enclaves/odd/proposals"""
+    /posts/{post}/report /enclaves/odd/proposals /payments/{payment}"""
 SEEDS = """/seeds /seeds/new /seeds/import /seeds/import/{upload} /seeds/bare /seeds/bare/edit
     /seeds/bare/tools /seeds/bare/channels /seeds/bare/channels/new?platform=discord {binding} /chat/bare
     /teams {team} {team}/members {team}/messages {team}/settings"""
@@ -80,11 +83,13 @@ def fill_seeds(world):
 
 
 @pytest.fixture
-def ids(site, settings):
+def ids(site, settings, chain):
     with scripted_model() as server:
         settings.WUNDERLAND_LLM, settings.WUNDERLAND_LLM_BASE_URL = "compatible:scripted", server.url
         current.start()
-        yield fill(site.world) | fill_seeds(site.world)
+        payment = request_payment(site.world.alice, AWKWARD)
+        chain.pay(pay_link(payment), lamports=2_000_000)
+        yield fill(site.world) | fill_seeds(site.world) | {"payment": payment.pk}
 
 
 @pytest.mark.parametrize("addresses", [PUBLIC, OWNERS, SEEDS], ids=["visitor", "owner", "seeds"])

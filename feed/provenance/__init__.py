@@ -1,0 +1,1 @@
+"""Signed, chained and anchored posts. docs/provenance.md specifies the formats."""

@@ -1,0 +1,1 @@
+"""Talking to a Solana node. Nothing here is used unless docs/solana.md's settings are made."""
