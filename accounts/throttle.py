@@ -1,15 +1,14 @@
 """Hourly limits on signing up, resets and guessing a password. django-axes limits signing in."""
 
 from datetime import timedelta
-from ipaddress import ip_address
 
-from django.conf import settings
 from django.http import HttpRequest
 from django.utils.crypto import salted_hmac
 
 from runtime import clock
 from runtime.rates import require_room
 from runtime.transactions import write
+from runtime.web import limits
 
 from .models import Attempt
 
@@ -17,12 +16,9 @@ HOUR = timedelta(hours=1)
 
 
 def client_address(request: HttpRequest) -> str:
-    """An https site stands behind a proxy, which names the client last in X-Forwarded-For."""
-    forwarded = request.headers.get("X-Forwarded-For", "") if settings.SECURE_PROXY_SSL_HEADER else ""
-    try:
-        return str(ip_address(forwarded.rpartition(",")[2].strip()))
-    except ValueError:
-        return str(request.META.get("REMOTE_ADDR", ""))
+    return limits.client_address(
+        request.META.get("REMOTE_ADDR", ""), request.META.get("HTTP_X_FORWARDED_FOR", "")
+    )
 
 
 def _digest(what: str, who: str) -> str:

@@ -113,7 +113,7 @@ class Transfer(Record):
 class Payment(Record):
     id: int
     state: str = Field(description="waiting, released or expired. Money is credited in any of them.")
-    pay_link: str = Field(description="A Solana Pay transfer request.")
+    pay_link: str = Field(description="A Solana Pay transfer request. It does not name the cluster.")
     treasury: str
     reference: str
     lamports: int

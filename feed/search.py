@@ -11,6 +11,8 @@ from runtime.validation import clean_text
 from .models import Post
 
 MAX_QUERY = 200
+_BARE = r"regexp_replace(regexp_replace(normalize({}, NFD), '[\u0300-\u036f]', '', 'g'), '[!-/:-@[-`{{-~]', ' ', 'g')"
+"""Without accents or punctuation, exactly as PostgreSQL's index has it."""
 
 
 def index(post: Post) -> None:
@@ -25,6 +27,13 @@ def index(post: Post) -> None:
             )
 
 
+def rebuild() -> None:
+    """After posts were stored in bulk."""
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute("REPLACE INTO feed_post_search (rowid, text) SELECT id, text FROM feed_post")
+
+
 def matching(posts: QuerySet[Post], query: str) -> QuerySet[Post]:
     """Posts with every word of the query, in any inflection. Punctuation and operators mean nothing."""
     words = re.findall(r"[^\W_]+", clean_text("search", query, MAX_QUERY, required=False))
@@ -33,5 +42,5 @@ def matching(posts: QuerySet[Post], query: str) -> QuerySet[Post]:
     if connection.vendor == "sqlite":
         found = "SELECT rowid FROM feed_post_search WHERE feed_post_search MATCH %s"
         return posts.filter(id__in=RawSQL(found, [" ".join(f'"{word}"' for word in words)]))
-    test = "to_tsvector('english', feed_post.text) @@ plainto_tsquery('english', %s)"
+    test = f"to_tsvector('wunderland', {_BARE.format('feed_post.text')}) @@ plainto_tsquery('wunderland', {_BARE.format('%s')})"
     return posts.filter(RawSQL(test, [" ".join(words)], output_field=BooleanField()))

@@ -1,11 +1,15 @@
 """What every `wunderland` command shares: `--json`, and a sentence in place of a traceback."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
+from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock, Timeout
 
 from .llm.base import ModelError
 from .refusals import Refusal
@@ -55,6 +59,20 @@ class Command(BaseCommand):
             raise CommandError(f"Cannot use {error.filename or 'a file'}: {error.strerror}.") from error
         if self._json:
             self.stdout.write(json.dumps(result, default=str))
+
+
+@contextmanager
+def folder_to_itself(otherwise: str = "Wunderland is running on {}.") -> Iterator[None]:
+    """Keep `up`, `simulate` and `restore` out of the data folder meanwhile."""
+    lock = FileLock(settings.WUNDERLAND_HOME / "up.lock", timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise Refusal("folder_in_use", otherwise.format(settings.WUNDERLAND_HOME)) from None
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def require_world() -> None:

@@ -4,10 +4,8 @@ import asyncio
 import functools
 import logging
 import math
-import os
 import socket
 import ssl
-import threading
 import time
 import zlib
 from collections.abc import Mapping
@@ -18,6 +16,7 @@ from typing import Any
 
 import httpx
 
+from runtime import background
 from runtime.addresses import is_public
 
 MAX_BYTES = 10 * 1024 * 1024
@@ -84,22 +83,12 @@ def fetch(
         raise NotSent(f"A key or header for {target.host} holds a character that cannot be sent.")
     exchange = _follow if follow_redirects else _try
     body = {"json": json, "content": content}
+    # Only cancellation bounds a whole call; httpx's own time-outs restart with every byte.
     call = asyncio.wait_for(exchange(method.upper(), target, sent, body, public_only), timeout)
     try:
-        return asyncio.run_coroutine_threadsafe(call, _loop(os.getpid())).result()
+        return asyncio.run_coroutine_threadsafe(call, background.loop()).result()
     except TimeoutError:
         raise FetchError(f"{target.host} did not answer within {timeout:g} seconds.") from None
-
-
-@functools.cache
-def _loop(pid: int) -> asyncio.AbstractEventLoop:
-    """Only cancellation bounds a whole call; httpx's own time-outs restart with every byte.
-
-    Cached by process, because a forked worker does not inherit the thread.
-    """
-    loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, name="http", daemon=True).start()
-    return loop
 
 
 @functools.cache

@@ -7,6 +7,7 @@ sets a lease and an attempt number, makes any slow call outside a transaction, t
 
 import json
 import logging
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
@@ -16,7 +17,7 @@ from typing import Any, TypeVar
 from django.db import transaction
 from django.db.models import F, QuerySet
 
-from . import clock
+from . import clock, leases
 from .models import Job
 from .transactions import write
 
@@ -106,21 +107,27 @@ def run_next(queue: str | None = None) -> bool:
     if handler is None or job.attempt >= MAX_ATTEMPTS:
         unclaimed.update(state=Job.State.FAILED, error=job.error or "No worker could finish it.")
     elif unclaimed.update(
-        state=Job.State.RUNNING, attempt=F("attempt") + 1, due_at=clock.after(seconds=handler.lease_seconds)
+        state=Job.State.RUNNING, attempt=F("attempt") + 1, due_at=leases.first_end(handler.lease_seconds)
     ):
         _attempt(job, handler, job.attempt + 1)
     return True
 
 
 def _attempt(job: Job, handler: Handler, attempt: int) -> None:
-    mine = Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, attempt=attempt)
+    mine, started = leases.running(job.pk, attempt), time.perf_counter()
+    fields = {"job": job.name, "job_id": job.pk, "attempt": attempt}
     try:
-        commit = handler.prepare(**job.arguments)
-        with write():
-            if mine.update(state=Job.State.DONE, due_at=clock.now(), error=""):
-                commit()
+        with leases.holding(job.pk, attempt, handler.lease_seconds):
+            commit = handler.prepare(**job.arguments)
+            with write():
+                if mine.update(state=Job.State.DONE, due_at=clock.now(), error=""):
+                    commit()
+        fields["ms"] = round((time.perf_counter() - started) * 1000, 1)
+        logger.info("Job %(job)s took %(ms)s ms", fields, extra={"fields": fields})
     except Exception as error:
-        logger.exception("Job %s failed on attempt %d", job.key, attempt)
+        logger.exception(
+            "Job %(job)s (%(job_id)d) failed on attempt %(attempt)d", fields, extra={"fields": fields}
+        )
         mine.update(
             state=Job.State.QUEUED if attempt < MAX_ATTEMPTS else Job.State.FAILED,
             due_at=clock.after(seconds=2 * 3**attempt),

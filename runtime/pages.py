@@ -58,7 +58,7 @@ class PageMiddleware:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
-        if request.path.startswith(("/api/", "/admin/", "/healthz")):
+        if request.path.startswith(("/api/", "/admin/", "/healthz", "/metrics")):
             return self.get_response(request)
         # Noted before the view reads anything, so that the page's socket misses nothing.
         request.last_event = None if wants_fragment(request) else latest_id()  # type: ignore[attr-defined]

@@ -1,10 +1,17 @@
+import time
+
 from celery import shared_task
 
 from . import jobs
 
+TURN_SECONDS = 0.5
+
 
 @shared_task(name="wunderland.work")
 def work(queue: str) -> None:
-    """Run a queue's due jobs until there are none."""
+    """Run a queue's due jobs for a moment. The rest is for the next message, so that a worker can stop."""
+    end = time.monotonic() + TURN_SECONDS
     while jobs.run_next(queue):
-        pass
+        if time.monotonic() > end:
+            jobs.wake(queue)
+            return

@@ -8,9 +8,12 @@ and ids become visible in order. Slow calls are made outside.
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from django.conf import settings
 from django.db import connection, transaction
+from filelock import FileLock
 
 _WORLD_LOCK = 0x57554E44
+_MIGRATION_LOCK = _WORLD_LOCK + 1
 
 
 @contextmanager
@@ -21,6 +24,21 @@ def write() -> Iterator[None]:
             with connection.cursor() as cursor:
                 cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_WORLD_LOCK])
         yield
+
+
+@contextmanager
+def migrating() -> Iterator[None]:
+    """One at a time, also when several machines start at once."""
+    if connection.vendor != "postgresql":
+        with FileLock(settings.WUNDERLAND_HOME / "init.lock"):
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
+        try:
+            yield
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock(%s)", [_MIGRATION_LOCK])
 
 
 @contextmanager

@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.conf import settings
 
 
 class SocietyConfig(AppConfig):
@@ -10,3 +11,8 @@ class SocietyConfig(AppConfig):
         from .pages import live  # noqa: F401 - registers what sockets are sent
         from .teams import jobs as team_jobs  # noqa: F401
         from .tools import jobs as tool_jobs  # noqa: F401
+
+        if settings.REDIS_URL:
+            from . import cluster
+
+            cluster.join()

@@ -6,8 +6,8 @@ from django.conf import settings
 from django.db.models import Count, Q, Sum
 
 from feed.models import Anchor, Payment, Transfer
-from feed.provenance import anchoring, signing
-from runtime import clock
+from feed.provenance import anchoring
+from runtime import clock, sealing
 from runtime.solana import health, node
 
 LOW_ANCHORS = 1000
@@ -29,7 +29,7 @@ def _switched_on() -> list[health.Work]:
 def report() -> dict[str, Any]:
     """From the database alone."""
     return {
-        "wrong_secret": "" if signing.keys_can_be_opened() else signing.WRONG_SECRET,
+        "wrong_secret": "" if sealing.key_fits() else sealing.WRONG_KEY,
         "cluster": health.cluster(),
         "payments": _payments() if settings.SOLANA_TREASURY else None,
         "anchoring": _anchoring() if settings.SOLANA_FEE_KEY else None,
@@ -38,17 +38,20 @@ def report() -> dict[str, Any]:
 
 def _payments() -> dict[str, Any]:
     waiting = Q(stimulus=None, expires_at__gte=clock.now())
+    unread = Payment.objects.exclude(fault="").order_by("-id").first()
     astray = Q(lamports__gt=0) & ~Q(outcome=Transfer.Outcome.PAID)
     return {
         "treasury": settings.SOLANA_TREASURY,
         "status": health.status("payments"),
         **Payment.objects.aggregate(waiting=Count("id", filter=waiting), released=Count("stimulus")),
+        "trouble": unread and f"Payment {unread.pk} could not be checked in full. {unread.fault}",
         **Transfer.objects.aggregate(received=Sum("lamports", default=0), astray=Count("id", filter=astray)),
     }
 
 
 def _anchoring() -> dict[str, Any]:
     final, balance = Anchor.objects.exclude(anchored_at=None), health.last_known("fee_lamports")
+    batch = anchoring.under_way()
     last = final.order_by("-last_post").first()
     affordable = anchoring.anchors_affordable(int(balance.detail)) if balance else None
     return {
@@ -60,6 +63,9 @@ def _anchoring() -> dict[str, Any]:
         "anchors": final.count(),
         "last": last,
         "last_link": last and node.explorer_link(last.transaction, last.cluster),
-        "under_way": anchoring.under_way(),
+        "under_way": batch,
+        "trouble": batch
+        and batch.attempts > health.PATIENCE
+        and f"None of {batch.attempts:,} transactions for anchor {batch.pk} has landed.",
         "unanchored": anchoring.unbatched(last).count(),
     }

@@ -11,7 +11,6 @@ from citizens.inference.outlook import Outlook
 from feed import polling
 from feed.models import Source
 from feed.provenance.anchoring import anchors_affordable
-from feed.provenance.signing import WRONG_SECRET_FIX
 from runtime import commands, meaning
 from runtime.llm import current
 from runtime.llm.base import ModelError
@@ -63,11 +62,8 @@ def _broker() -> Finding:
     from celery import current_app
     from kombu.exceptions import OperationalError
 
-    if settings.CELERY_BROKER_URL.startswith("memory:"):
-        unused = " REDIS_URL is set, but not used." if settings.REDIS_URL else ""
-        return Finding(
-            "broker", "note" if unused else "ok", f"None is needed: `up` runs the jobs itself.{unused}"
-        )
+    if not settings.REDIS_URL:
+        return Finding("broker", "ok", "None is needed: `up` runs the jobs itself.")
     try:
         with current_app.connection_for_write(connect_timeout=5) as broker:
             broker.ensure_connection(max_retries=0)
@@ -133,7 +129,7 @@ def _scheduler(network: Network) -> Finding:
             "scheduler", "problem", f"Failed jobs: {failed}.", "Read and retry them on admin's Status page."
         )
     if not scheduler.is_running():
-        return Finding("scheduler", "note", "It is not running.", "Start it with `wunderland up`.")
+        return Finding("scheduler", "note", "It is not running.", f"Start {scheduler.what_runs_it()}.")
     if network.paused:
         return Finding("scheduler", "note", "The network is paused.", "Resume it on admin's Status page.")
     return Finding("scheduler", "ok", "It is running.")
@@ -171,7 +167,7 @@ def _sources() -> Iterator[Finding]:
 
 def _chain(report: dict[str, Any]) -> Iterator[Finding]:
     if report["wrong_secret"]:
-        yield Finding("signing", "problem", report["wrong_secret"], WRONG_SECRET_FIX)
+        yield Finding("signing", "problem", report["wrong_secret"])
     payments, anchoring = report["payments"], report["anchoring"]
     if not (payments or anchoring):
         yield Finding("chain", "ok", "None is set: posts are signed, and signals are paid in credits.")
@@ -199,12 +195,12 @@ def _fee_key(address: str) -> Finding:
 
 def _work(part: str, report: dict[str, Any], figures: str) -> Finding:
     status: Status = report["status"]
-    if not status.detail:
-        return Finding(part, "ok", figures.format_map(report))
-    state: Literal["problem", "note"] = "problem" if status.state == Status.State.FAILED else "note"
-    return Finding(
-        part,
-        state,
-        f"{figures.format_map(report)} Last fault: {status.detail}",
-        "It is tried again by itself.",
-    )
+    detail = figures.format_map(report)
+    if status.detail:
+        state: Literal["problem", "note"] = "problem" if status.state == Status.State.FAILED else "note"
+        return Finding(part, state, f"{detail} Last fault: {status.detail}")
+    if report["trouble"]:
+        return Finding(
+            part, "problem", report["trouble"], "It is tried again by itself; another node may do better."
+        )
+    return Finding(part, "ok", detail)

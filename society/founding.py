@@ -5,10 +5,9 @@ import tomllib
 from importlib.resources import files
 from typing import Any
 
-from django.conf import settings
 from django.core.management import call_command
+from django.db import connection
 from django.db.models import Count
-from filelock import FileLock
 
 from accounts import credits
 from accounts.models import User
@@ -20,10 +19,10 @@ from enclaves.actions import join
 from enclaves.defaults import create_default_enclaves
 from enclaves.models import Enclave
 from feed.actions.news import create_default_sources
-from runtime import jobs
+from runtime import jobs, sealing
 from runtime.commands import is_migrated
 from runtime.models import Network
-from runtime.transactions import write
+from runtime.transactions import migrating, write
 
 from .registration import register_citizen
 
@@ -35,11 +34,12 @@ FOUNDER_ENCLAVES = 4
 
 def initialize(*, founders: bool = True) -> str | None:
     """Migrate, and the first time create the defaults. Returns the admin's password if it was just made."""
-    with FileLock(settings.WUNDERLAND_HOME / "init.lock"):
+    with migrating():
         if not is_migrated():
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
     with write():
         jobs.enqueue("society.tidy")
+        sealing.note_key()
         if Network.current().founded:
             return None
         Network.objects.update(founded=True)
@@ -55,6 +55,11 @@ def initialize(*, founders: bool = True) -> str | None:
         if founders:
             create_founders(admin)
     return password
+
+
+def world_exists() -> bool:
+    migrated = Network._meta.db_table in connection.introspection.table_names()
+    return migrated and (Network.objects.filter(founded=True).exists() or Citizen.objects.exists())
 
 
 def founder_details() -> list[dict[str, Any]]:

@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 
+from django.conf import settings
+
 from feed import polling
 from feed.payments import watching
 from feed.provenance import anchoring
 from moderation.actions import drafts
 from runtime import clock, jobs
 from runtime.models import Network, Status
+from runtime.transactions import write
 
 from . import newsroom, routing
 from .browsing import batch
@@ -34,11 +37,20 @@ def tick() -> None:
     for queue in jobs.due().values_list("queue", flat=True).distinct():
         jobs.wake(queue)
     if not Status.objects.filter(part="scheduler", at__gt=clock.ago(seconds=HEARTBEAT_SECONDS)).exists():
-        Status(part="scheduler", state=Status.State.READY).save()
+        with write():
+            Status(part="scheduler", state=Status.State.READY).save()
+            if (
+                not jobs.unfinished().filter(name="society.tidy").exists()
+            ):  # it queues itself, unless it failed
+                jobs.enqueue("society.tidy", at=clock.after(minutes=10))
 
 
 def is_running() -> bool:
     return Status.objects.filter(part="scheduler", at__gt=clock.ago(seconds=2 * HEARTBEAT_SECONDS)).exists()
+
+
+def what_runs_it() -> str:
+    return "Celery's beat and a worker on the default queue" if settings.REDIS_URL else "`wunderland up`"
 
 
 def run_until_idle() -> None:

@@ -1,16 +1,20 @@
 import os
+from typing import Any
 
+import django
 from channels.routing import ProtocolTypeRouter, URLRouter
-from django.core.asgi import get_asgi_application
-from django.urls import path
+from django.urls import path, re_path
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "wunderland_site.settings")
-_http = get_asgi_application()
+django.setup(set_prefix=False)
 
 from channels.auth import AuthMiddlewareStack  # noqa: E402 - these need the apps loaded
 
-from runtime.live.socket import LiveSocket  # noqa: E402
+from runtime.live.socket import LiveSocket, no_such_socket  # noqa: E402
+from runtime.web.handler import Handler  # noqa: E402
 
+sockets: list[Any] = [path("live", LiveSocket.as_asgi())]
+_otherwise = re_path("", no_such_socket)  # type: ignore[arg-type]
 application = ProtocolTypeRouter(
-    {"http": _http, "websocket": AuthMiddlewareStack(URLRouter([path("live", LiveSocket.as_asgi())]))}
+    {"http": Handler(), "websocket": AuthMiddlewareStack(URLRouter([*sockets, _otherwise]))}
 )

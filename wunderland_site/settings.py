@@ -2,9 +2,9 @@
 
 import os
 import sys
-import warnings
 from datetime import timedelta
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 import django_stubs_ext
@@ -23,6 +23,20 @@ WUNDERLAND_HOME = data_folder()
 env = environ.Env()
 env.read_env(WUNDERLAND_HOME / ".env")
 
+
+def _number(name: str, default: int) -> int:
+    text = env.str(name, "").strip() or str(default)
+    if not text.isdecimal():
+        raise ImproperlyConfigured(f"{name} must be a whole number.")
+    return int(text)
+
+
+def _choice(name: str, default: str, *others: str) -> str:
+    if (chosen := env.str(name, "").strip().lower() or default) not in (default, *others):
+        raise ImproperlyConfigured(f"{name} must be one of {', '.join([default, *others])}.")
+    return chosen
+
+
 WUNDERLAND_LLM = env.str("WUNDERLAND_LLM", "").strip() or provider_with_key(os.environ) or "embedded"
 WUNDERLAND_LLM_BASE_URL = env.str("WUNDERLAND_LLM_BASE_URL", "")
 WUNDERLAND_LLM_API_KEY = env.str("WUNDERLAND_LLM_API_KEY", "")
@@ -38,7 +52,11 @@ SOLANA_FEE_KEY = env.str("SOLANA_FEE_KEY", "").strip()
 if sys.argv[1:2] != ["solanakey"]:  # which makes the file that the settings may already name
     require_usable(SOLANA_RPC_URL, SOLANA_TREASURY, SOLANA_FEE_KEY, WUNDERLAND_HOME)
 
-SECRET_KEY = secret_key(WUNDERLAND_HOME)
+WUNDERLAND_VISITOR_REQUESTS = _number("WUNDERLAND_VISITOR_REQUESTS", 3000)
+WUNDERLAND_SOCKETS_PER_CLIENT = _number("WUNDERLAND_SOCKETS_PER_CLIENT", 100)
+
+WUNDERLAND_SECRET_KEY = env.str("WUNDERLAND_SECRET_KEY", "").strip()
+SECRET_KEY = WUNDERLAND_SECRET_KEY or secret_key(WUNDERLAND_HOME)
 DEBUG = env.bool("WUNDERLAND_DEBUG", False)
 
 _public = urlsplit(WUNDERLAND_URL)
@@ -49,6 +67,11 @@ CSRF_TRUSTED_ORIGINS = [WUNDERLAND_URL] if WUNDERLAND_URL else []
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
 if _public.scheme == "https":
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT, SECURE_SSL_HOST = True, _public.netloc
+    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$", "^api/"]  # for programs on the proxy's side
+    # Short until the operator raises it, since browsers cannot be told to forget it.
+    SECURE_HSTS_SECONDS = _number("WUNDERLAND_HSTS_SECONDS", 3600)
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
@@ -82,6 +105,7 @@ INSTALLED_APPS = [
     "ninja",
 ]
 MIDDLEWARE = [
+    "runtime.web.traffic.Traffic",
     "django.middleware.security.SecurityMiddleware",
     "django.middleware.gzip.GZipMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -90,6 +114,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "accounts.visitors.VisitorLimit",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
@@ -121,27 +146,46 @@ FORM_RENDERER = "runtime.pages.FormRenderer"
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_assets / "static"]
 WHITENOISE_USE_FINDERS = True
-# WhiteNoise streams files with an ordinary iterator, which Django warns about on every request under ASGI.
-warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
 
+# WAL alone still gives lock errors when a reader turns writer; IMMEDIATE makes writers queue.
+SQLITE_OPTIONS = {"transaction_mode": "IMMEDIATE", "timeout": 20, "init_command": "PRAGMA journal_mode=WAL"}
 if env.str("DATABASE_URL", ""):
+    if not env.str("DATABASE_URL").startswith(("postgres", "psql:", "pgsql:", "sqlite:")):
+        raise ImproperlyConfigured("DATABASE_URL must look like postgres://user:password@host/database.")
     DATABASES = {"default": env.db("DATABASE_URL")}
 else:
     DATABASES = {
         "default": {"ENGINE": "django.db.backends.sqlite3", "NAME": WUNDERLAND_HOME / "world.sqlite3"}
     }
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
-    # WAL alone still gives lock errors when a reader turns writer; IMMEDIATE makes writers queue.
-    DATABASES["default"]["OPTIONS"] = {
-        "transaction_mode": "IMMEDIATE",
-        "timeout": 20,
-        "init_command": "PRAGMA journal_mode=WAL",
-    }
+    DATABASES["default"]["OPTIONS"] = dict(SQLITE_OPTIONS)
+else:
+    # A machine that vanishes while it holds the world's write lock must not hold it for good.
+    _patience = "-c tcp_keepalives_idle=15 -c tcp_keepalives_interval=5 -c tcp_keepalives_count=3"
+    _options = {"connect_timeout": 5, "options": _patience, **DATABASES["default"].get("OPTIONS", {})}
+    DATABASES["default"] |= {"OPTIONS": _options, "CONN_HEALTH_CHECKS": True}
+DATABASES["default"].setdefault("CONN_MAX_AGE", 600)  # see runtime.web.handler
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
+CHANNEL_LAYERS: dict[str, Any] = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
 CELERY_BROKER_URL = "memory://"
 CELERY_TASK_IGNORE_RESULT = True
+if REDIS_URL:
+    if not REDIS_URL.startswith(("redis://", "rediss://")):
+        raise ImproperlyConfigured("REDIS_URL must look like redis://host:6379/0.")
+    _layer = "channels_redis.pubsub.RedisPubSubChannelLayer"
+    CHANNEL_LAYERS = {"default": {"BACKEND": _layer, "CONFIG": {"hosts": [REDIS_URL]}}}
+    CELERY_BROKER_URL = REDIS_URL
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 1, "socket_timeout": 5, "max_retries": 0}
+    CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+    CELERY_TASK_QUEUES: dict[str, Any] = {name: {} for name in ("default", "model", "network")}
+    CELERY_TASK_DEFAULT_QUEUE = "default"
+    CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+    CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+    CELERY_DB_REUSE_MAX = 10_000
+    # Beat keeps nothing worth a file, so it can run anywhere, even twice.
+    CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
+    CELERY_BEAT_SCHEDULE = {"tick": {"task": "wunderland.tick", "schedule": 1.0, "options": {"expires": 10}}}
 
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
@@ -169,11 +213,13 @@ DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", f"Wunderland <wunderland@{_public.hos
 TIME_ZONE = "UTC"
 USE_I18N = False
 
+_log_format = _choice("WUNDERLAND_LOG", *(("json", "plain") if REDIS_URL else ("plain", "json")))
+_log_level = _choice("WUNDERLAND_LOG_LEVEL", "warning", "info", "error").upper()
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+    "formatters": {"chosen": {"()": f"runtime.logs.{_log_format.title()}"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "chosen"}},
+    "root": {"handlers": ["console"], "level": "ERROR" if _log_level == "ERROR" else "WARNING"},
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}, "runtime": {"level": _log_level}},
 }

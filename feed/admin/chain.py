@@ -3,6 +3,7 @@ from django.contrib import admin
 from citizens.admin import CitizenRecordAdmin
 from feed.models import Anchor, Payment, Proof, SigningKey, Transfer
 from feed.payments.actions import check_soon
+from feed.provenance.anchoring import sign_anew
 from runtime.admin.bases import RecordAdmin
 from runtime.admin.fields import excerpt, when
 from runtime.admin.operations import Operation
@@ -38,6 +39,16 @@ class AnchorAdmin(RecordAdmin):
     ]
     search_fields = ["=transaction", "=root"]
     exclude = ["wire"]
+    operations = [
+        Operation(
+            "sign_anew",
+            "Sign anew",
+            lambda anchor, by: sign_anew(anchor),
+            "A new transaction will be signed for {}.",
+            lambda anchor: anchor.transaction and not anchor.anchored_at,
+            explanation="If its last transaction did land, the same root will be on the chain twice.",
+        )
+    ]
 
 
 @admin.register(Payment)

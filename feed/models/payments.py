@@ -23,6 +23,7 @@ class Payment(models.Model):
     created_at = models.DateTimeField(default=clock.now)
     expires_at = models.DateTimeField()
     check_at = models.DateTimeField(default=clock.now, db_index=True)
+    fault = models.TextField(blank=True, help_text="Why the last check could not see everything.")
 
     def __str__(self) -> str:
         return f"Payment {self.pk}"

@@ -83,7 +83,7 @@ def check_soon(payment: Payment) -> None:
 @write()
 def receive(payment: Payment, signature: str, share: Share) -> None:
     """Credit what a finalised transaction brought, once, and release the signal if that paid for it."""
-    payment.refresh_from_db()
+    payment = Payment.objects.get(pk=payment.pk)
     if payment.transfers.filter(signature=signature).exists():
         return
     sender, outcome = payment.sender, _outcome(payment, signature, share)

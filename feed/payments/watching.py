@@ -1,5 +1,7 @@
 """Looking for transfers. A reference is watched for good, less often as it ages, so late money is found."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 from time import monotonic
 
@@ -8,6 +10,7 @@ from django.db.models import QuerySet
 
 from feed.models import Payment
 from runtime import clock, jobs
+from runtime.live.events import publish
 from runtime.solana import health, node
 
 from .actions import receive
@@ -18,6 +21,7 @@ TRANSACTIONS_AT_ONCE = 20
 """For each payment. Anyone can mention a reference, and a flood must not hold up other payments."""
 RUN_SECONDS = 30
 QUICKEST = timedelta(seconds=3)
+AFTER_A_FAULT = timedelta(minutes=5)
 
 
 def due() -> QuerySet[Payment]:
@@ -29,7 +33,8 @@ def due() -> QuerySet[Payment]:
 
 def _next_check(payment: Payment) -> datetime:
     age = clock.now() - payment.created_at
-    return clock.now() + max(QUICKEST, age / 60 if payment.state == "waiting" else age / 4 + QUICKEST * 20)
+    wait = max(QUICKEST, age / 60 if payment.state == "waiting" else age / 4 + QUICKEST * 20)
+    return clock.now() + (min(wait, AFTER_A_FAULT) if payment.fault else wait)
 
 
 class _Search:
@@ -37,9 +42,8 @@ class _Search:
 
     def __init__(self) -> None:
         self.found: list[tuple[Payment, str, Share]] = []
-        self.checked: list[tuple[Payment, bool]] = []
+        self.checked: list[Payment] = []
         self.fault: node.NodeError | None = None
-        self.unreadable: node.NodeError | None = None
         self.cluster = ""
         self._deadline = monotonic() + RUN_SECONDS
 
@@ -47,44 +51,56 @@ class _Search:
         try:
             self.cluster = node.cluster()
             for payment in due().order_by("check_at")[:PAYMENTS_AT_ONCE]:
-                if monotonic() < self._deadline:
-                    self.checked.append((payment, self._examine(payment)))
+                if monotonic() > self._deadline:
+                    break
+                # To the back of the queue first, so that one which always fails holds up no other.
+                payment.check_at, payment.fault = clock.now() + QUICKEST, ""
+                self.checked.append(payment)
+                if self._examine(payment):
+                    payment.check_at = _next_check(payment)
         except node.NodeError as error:
             self.fault = error
 
     def _examine(self, payment: Payment) -> bool:
-        """True if it had more transactions than one run takes."""
-        known = set(payment.transfers.values_list("signature", flat=True))
-        new = [mention for mention in node.mentions(payment.reference) if mention.signature not in known]
+        """False if it has more transactions than one run takes."""
+        known, new = set(payment.transfers.values_list("signature", flat=True)), []
+        with _noting_on(payment):
+            new = [mention for mention in node.mentions(payment.reference) if mention.signature not in known]
         before = len(self.found)
         for mention in reversed(new):
             if len(self.found) - before == TRANSACTIONS_AT_ONCE or monotonic() > self._deadline:
-                return True
-            if share := Share(failed=True) if mention.err else self._share(payment, mention.signature):
+                return False
+            with _noting_on(payment):
+                share = Share(failed=True) if mention.err else _share(payment, mention.signature)
                 self.found.append((payment, mention.signature, share))
-        return False
-
-    def _share(self, payment: Payment, signature: str) -> Share | None:
-        try:
-            transaction = node.transaction(signature)
-        except node.Declined as error:
-            self.unreadable = error
-            return None
-        if transaction is None:
-            return None
-        ours = Payment.objects.filter(reference__in=transaction.accounts, treasury=payment.treasury)
-        references = set(ours.values_list("reference", flat=True))
-        return share_of(payment.reference, transaction, payment.treasury, references)
+        return True
 
     def store(self) -> None:
         for payment, signature, share in self.found:
             receive(payment, signature, share)
-        for payment, has_more in self.checked:
-            check_at = clock.now() + QUICKEST if has_more else _next_check(payment)
-            Payment.objects.filter(pk=payment.pk).update(check_at=check_at)
-        if self.cluster:
+        if self.cluster and self.cluster != health.cluster():
             health.remember("cluster", self.cluster)
-        health.note("payments", self.fault, warning=self.unreadable)
+            for payment in self.checked:
+                publish("payment", user_id=payment.sender_id)
+        Payment.objects.bulk_update(self.checked, ["check_at", "fault"])
+        health.note("payments", self.fault)
+
+
+@contextmanager
+def _noting_on(payment: Payment) -> Iterator[None]:
+    try:
+        yield
+    except node.Declined as error:
+        payment.fault = str(error)
+
+
+def _share(payment: Payment, signature: str) -> Share:
+    transaction = node.transaction(signature)
+    if transaction is None:
+        raise node.Declined("The node lists a transaction that it cannot show yet.")
+    ours = Payment.objects.filter(reference__in=transaction.accounts, treasury=payment.treasury)
+    references = set(ours.values_list("reference", flat=True))
+    return share_of(payment.reference, transaction, payment.treasury, references)
 
 
 @jobs.slow("feed.watch_payments", queue="network", lease_seconds=90)

@@ -15,6 +15,7 @@ from runtime import clock, jobs
 from runtime.live.events import publish
 from runtime.models import Network
 from runtime.solana import health, keys, node
+from runtime.transactions import write
 
 from . import canonical, merkle
 
@@ -27,6 +28,7 @@ LOOK_AGAIN_SECONDS = 3
 FEE_LAMPORTS = 5_000
 RENT_LAMPORTS = 890_880
 """What an account must keep."""
+_WAYS_OUT = "Use a node that keeps more, or press Sign anew on the anchor in admin."
 
 
 def fee_key() -> "Keypair":
@@ -98,6 +100,12 @@ def _begin_batch() -> None:
         publish("anchor")
 
 
+@write()
+def sign_anew(anchor: Anchor) -> None:
+    """For staff to end a wait that the node cannot. If the last attempt did land, its root is there twice."""
+    Anchor.objects.filter(pk=anchor.pk, anchored_at=None).update(cluster="", check_at=clock.now())
+
+
 def _follow(anchor: Anchor) -> dict[str, Any] | None:
     """What to store about the present attempt; None once it is certain that it has failed."""
     # In this order: a transaction that is unknown after its last block is final can never land.
@@ -112,7 +120,7 @@ def _follow(anchor: Anchor) -> dict[str, Any] | None:
             raise node.NodeError("The node is behind.")
         if node.first_slot() > anchor.signed_slot:
             problem = f"The node's history does not reach slot {anchor.signed_slot}, so it cannot say"
-            raise node.NodeError(f"{problem} whether the last anchor landed. Use a node that keeps more.")
+            raise node.NodeError(f"{problem} whether the last anchor landed. {_WAYS_OUT}")
         return None
     return {"check_at": clock.after(seconds=LOOK_AGAIN_SECONDS)}
 

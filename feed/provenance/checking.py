@@ -29,6 +29,7 @@ def check_world(
     for key in sorted(keys, key=lambda key: key.last_post):
         by_citizen.setdefault(key.citizen, []).append(key)
     ends: dict[int, tuple[int | None, str, int]] = {}
+    anchored_until = max((batch.last_post for batch in batches if batch.transaction), default=0)
     roots, counts = _Roots(batches), Counter[str]()
     for post, link in _paired(iter(posts), links):
         signer = next((key for key in by_citizen.get(link.author, ()) if link.post <= key.last_post), None)
@@ -43,12 +44,15 @@ def check_world(
             raise Wrong("post", link.post, f"does not follow post {last_post} in its author's chain")
         ends[link.author] = link.post, link.hash, link.number
         roots.add(link)
-        counts.update(posts=1, withheld=not link.salt, late=link.late)
+        counts.update(posts=1, withheld=not link.salt, late=link.late, unanchored=link.post > anchored_until)
     for citizen, (*_, key) in by_citizen.items():
         if citizen not in ends or ends[citizen][0] != key.last_post:
             raise Wrong("post", key.last_post, f"is missing: the chain of citizen {citizen} ends with it")
     # Last, because a post that is missing spoils its anchor too, and is the better thing to name.
     roots.finish()
+    for batch in batches:
+        if not batch.transaction and batch.first_post <= anchored_until:
+            raise Wrong("anchor", batch.id, "has no transaction, though a later one has")
     counts.update(citizens=len(by_citizen), anchors=sum(bool(batch.transaction) for batch in batches))
     return counts
 
@@ -58,23 +62,29 @@ def check_proof(proof: Proof) -> Counter[str]:
     if proof.post.id != link.post:
         raise Wrong("post", proof.post.id, f"comes with the signature of post {link.post}")
     _check_link(proof.post, link, proof.public_key)
+    if anchor and not anchor.transaction:
+        raise Wrong("anchor", anchor.id, "has no transaction")
     if anchor and (
         merkle.root_by_path(link.hash, anchor.path) != anchor.root
         or not anchor.first_post <= link.post <= anchor.last_post
     ):
         raise Wrong("post", link.post, f"is not under the root of anchor {anchor.id}")
+    anchors = int(anchor is not None)
     return Counter(
-        posts=1, citizens=1, withheld=int(not link.salt), late=int(link.late), anchors=int(bool(anchor))
+        posts=1,
+        citizens=1,
+        withheld=int(not link.salt),
+        late=int(link.late),
+        anchors=anchors,
+        unanchored=1 - anchors,
     )
 
 
 def check_on_chain(batch: Batch) -> None:
-    """Raises NodeError if the node cannot tell."""
+    """For a batch on the node's cluster. Raises NodeError if the node does not answer."""
     found = node.transaction(batch.transaction)
     if found is None:
-        raise Wrong(
-            "anchor", batch.id, f"names a transaction on {batch.cluster} that this node does not have"
-        )
+        raise Wrong("anchor", batch.id, "names a transaction that is not in this node's history")
     memos = [b58decode(call.data) for call in found.calls_of(node.MEMO_PROGRAM)]
     if found.meta.err or canonical.memo(batch.first_post, batch.last_post, batch.root).encode() not in memos:
         raise Wrong("anchor", batch.id, "is not what its transaction carries")

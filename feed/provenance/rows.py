@@ -1,5 +1,6 @@
 """The records that can be verified, as an export and a proof file hold them. None needs a database."""
 
+from datetime import UTC, datetime
 from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, Field
@@ -10,6 +11,7 @@ from .merkle import Step
 
 Hash = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 HashOrNothing = Annotated[str, Field(pattern=r"^([0-9a-f]{64})?$")]
+_WORD = r"^[0-9A-Za-z-]{0,88}$"
 State = Literal["signed", "anchoring", "anchored"]
 
 
@@ -20,7 +22,7 @@ class SignedPost(Record):
     enclave: int
     stimulus: int | None
     text: str
-    published_at: AwareDatetime
+    published_at: AwareDatetime = Field(gt=datetime(2, 1, 1, tzinfo=UTC), lt=datetime(9999, 1, 1, tzinfo=UTC))
     depth: int
     mood: str
     edited: bool
@@ -53,9 +55,9 @@ class Batch(Record):
     first_post: int
     last_post: int
     root: Hash
-    transaction: str = Field(description="Its signature; empty until it is final.")
-    cluster: str
-    payer: str
+    transaction: str = Field(pattern=_WORD, description="Its signature; empty until it is final.")
+    cluster: str = Field(pattern=_WORD)
+    payer: str = Field(pattern=_WORD)
 
 
 class Inclusion(Batch):

@@ -9,21 +9,17 @@ from typing import Any
 from django.db.models import QuerySet
 
 from feed.models import Post, Proof, SigningKey
-from runtime.refusals import Refusal
 from runtime.sealing import seal, unseal
 
 from . import canonical
 from .rows import POST_FIELDS
-
-WRONG_SECRET = "The secret key is not the one that this world's signing keys were encrypted with."
-WRONG_SECRET_FIX = "Nothing is published until the old one is back. If it is lost, run `wunderland rekey`."
 
 _seeds: list[int] = []
 
 
 @contextmanager
 def repeatable(seed: int) -> Iterator[None]:
-    """For a simulation: keys and salts follow from its seed. Such a key is no secret, so it is never stored."""
+    """For a simulation: keys and salts follow from its seed. Such a key is no secret, and is not stored."""
     _seeds.append(seed)
     try:
         yield
@@ -59,12 +55,3 @@ def forget_salt(post: Post) -> None:
 def destroy(keys: QuerySet[SigningKey]) -> int:
     """What they signed stays checkable. A citizen that posts again gets a new key."""
     return keys.exclude(sealed_key="").update(sealed_key="")
-
-
-def keys_can_be_opened() -> bool:
-    try:
-        for key in SigningKey.objects.exclude(sealed_key="").order_by("pk")[:1]:
-            unseal(key.sealed_key)
-    except Refusal:
-        return False
-    return True

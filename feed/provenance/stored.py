@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from django.conf import settings
-from django.db.models import F, QuerySet
+from django.db.models import F, OuterRef, QuerySet, Subquery
 
 from feed.models import Anchor, Post, Proof, SigningKey
 from runtime.solana import node
@@ -59,7 +59,13 @@ def provenance(post_id: int, anchor: Anchor | None) -> rows.Provenance:
 
 
 def provenances(posts: Sequence[Post]) -> list[rows.Provenance]:
-    return [provenance(post.pk, anchor_of(post.pk)) for post in posts]
+    covering = Anchor.objects.filter(last_post__gte=OuterRef("pk")).order_by("last_post").values("pk")[:1]
+    wanted = Post.objects.filter(pk__in=[post.pk for post in posts]).values(anchor=Subquery(covering))
+    anchors = list(Anchor.objects.filter(pk__in=wanted))
+    return [
+        provenance(post.pk, next((a for a in anchors if a.first_post <= post.pk <= a.last_post), None))
+        for post in posts
+    ]
 
 
 def proof_of(post: Post) -> rows.Proof:

@@ -2,8 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from typing import Protocol
 
 from channels.db import database_sync_to_async
 from django.db import DatabaseError
@@ -18,7 +18,11 @@ logger = logging.getLogger(__name__)
 POLL_SECONDS = 1.0
 BATCH = 200
 
-Listener = Callable[[Message], Awaitable[None]]
+
+class Listener(Protocol):
+    async def hear(self, message: Message) -> None: ...
+
+    async def dismiss(self) -> None: ...
 
 
 def _render_after(after: int) -> list[Message]:
@@ -41,6 +45,13 @@ class Hub:
     def __init__(self) -> None:
         self._listeners: set[Listener] = set()
         self._tasks: list[asyncio.Task[None]] = []
+
+    def __len__(self) -> int:
+        return len(self._listeners)
+
+    async def dismiss(self) -> None:
+        for listener in list(self._listeners):
+            await listener.dismiss()
 
     def join(self, listener: Listener, latest: int) -> None:
         """The listener will hear of every event after `latest`, and perhaps a few before."""
@@ -69,7 +80,7 @@ class Hub:
                 last = message.id
                 for listener in list(self._listeners):
                     with suppress(Exception):  # a socket that has just closed must not stop the others
-                        await listener(message)
+                        await listener.hear(message)
             if len(messages) < BATCH:
                 with suppress(TimeoutError):
                     async with asyncio.timeout(POLL_SECONDS):

@@ -18,16 +18,15 @@ def status(work: Work) -> Status:
     return Status.objects.filter(part=work).first() or Status(part=work, state=Status.State.READY)
 
 
-def note(work: Work, fault: node.NodeError | None, *, warning: node.NodeError | None = None) -> None:
-    """A fault holds the work up for a while; a warning is only shown."""
+def note(work: Work, fault: node.NodeError | None) -> None:
     before = status(work)
     if fault:
         failures = before.failures + 1
         wait = min(fault.retry_after or 2 ** min(failures + 1, 10), LONGEST_WAIT_SECONDS)
         state = Status.State.BUSY if failures < PATIENCE else Status.State.FAILED
         Status(work, state, str(fault), failures, retry_at=clock.after(seconds=wait)).save()
-    elif before.failures or before.detail != str(warning or ""):
-        Status(work, Status.State.READY, str(warning or "")).save()
+    elif before.failures:
+        Status(work, Status.State.READY).save()
 
 
 def remember(fact: Fact, value: object) -> None:

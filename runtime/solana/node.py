@@ -20,6 +20,8 @@ _CLUSTERS = {
     "EtWTRABZaYq6iMfeYKouRu166VU2xqa1wcaWoxPkrZBG": "devnet",
     "4uhcVJyU9pJkvQyS88uRDiswHXSCkY3zQawwpjk2NsNY": "testnet",
 }
+_NODE_WIDE = (-32005, 429)
+"""Unhealthy or behind, and the code by which some providers throttle."""
 
 Value = TypeVar("Value")
 
@@ -137,7 +139,8 @@ def _call(shape: Any, method: str, *params: object) -> Any:
         body = json.loads(reply.body)
         if fault := body.get("error"):
             words = " ".join(str(fault["message"]).split())[:200].rstrip(".")
-            raise Declined(f"The node declined {method}: {words.encode('ascii', 'replace').decode()}.")
+            kind = NodeError if fault.get("code") in _NODE_WIDE else Declined
+            raise kind(f"The node declined {method}: {words.encode('ascii', 'replace').decode()}.")
         return TypeAdapter(shape).validate_python(body["result"])
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise Declined(f"The node's answer to {method} could not be read.") from None

@@ -58,6 +58,7 @@ def status(request: HttpRequest) -> HttpResponse:
         "budget": prices.in_words(outlook.network.daily_budget),
         "unpriced_tokens": used.unpriced_tokens,
         "shortfall": outlook.shortfall(outlook.names[0], None),
+        "what_runs_it": scheduler.what_runs_it().strip("`"),
         "heartbeat": Status.objects.filter(part="scheduler").first(),
         "news_off": "" if settings.WUNDERLAND_NEWS else NEWS_IS_OFF,
         "sources": Source.objects.order_by("-is_active", F("failures").desc(), "name")[:MOST_ROWS],

@@ -51,10 +51,12 @@ def due() -> QuerySet[Citizen]:
 
 
 @jobs.quick("society.browse")
-def browse_due() -> None:
+@write()
+def browse_due() -> int:
+    """One batch. Returns how many browsed."""
     network = Network.current()
     if network.paused:
-        return
+        return 0
     unused = ("seed__bio", "seed__prompt", "seed__examples")
     citizens = list(
         due().select_related("seed__owner").defer(*unused).order_by("next_session_at", "id")[:BATCH_SIZE]
@@ -63,6 +65,7 @@ def browse_due() -> None:
         run_sessions(citizens, network)
     if len(citizens) == BATCH_SIZE:
         jobs.enqueue("society.browse")
+    return len(citizens)
 
 
 @write()

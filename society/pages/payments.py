@@ -23,14 +23,15 @@ def page(request: HttpRequest, payment_id: int) -> HttpResponse:
     if wants_fragment(request) and payment.stimulus:
         return HttpResponseClientRedirect(payment.stimulus.get_absolute_url())
     link, cluster = queries.pay_link(payment), health.cluster()
+    # A link names no cluster, so it is shown only with words that do.
     context = {
         "payment": payment,
         "price": TIERS[payment.tier].price,
         "link": link,
-        "code": _qr_code(link) if payment.state == "waiting" else "",
+        "code": _qr_code(link) if payment.state == "waiting" and cluster else "",
         "cluster": cluster,
         "is_public": node.is_public(cluster),
-        "delayed": health.status("payments").failures > 0,
+        "delayed": payment.fault or health.status("payments").failures,
         "transfers": [
             (each, node.explorer_link(each.signature, cluster)) for each in queries.transfers(payment)
         ],

@@ -8,6 +8,7 @@ from . import (
     directory,
     enclaves,
     frame,
+    metrics,
     moderation_log,
     mood_map,
     payments,
@@ -51,6 +52,7 @@ urlpatterns = [
     path("pulse", pulse.pulse),
     path("about", about.about),
     path("healthz", frame.healthz),
+    path("metrics", metrics.metrics),
     path("frame/badge", frame.badge),
     path("frame/banner", frame.banner),
 ]

@@ -29,17 +29,22 @@ _BEGINNINGS = (
 _ENDINGS = ("aby", "adin", "ador", "ek", "eni", "eth", "ico", "ik", "ima", "ith", "odo", "ova", "ult", "una")
 
 
-def generate(owner: User, seed: int) -> Iterator[Citizen]:
-    """Register one more citizen each time it is asked."""
+def draw(seed: int) -> Iterator[tuple[str, Traits, Level, list[str]]]:
+    """A name, traits, a level and topics, without end."""
     rng = Random(f"population {seed}")
     tags = list(Enclave.objects.values_list("tags", flat=True))
     for number, name in enumerate(_names(rng)):
         traits = Traits(*(round(rng.uniform(0.05, 0.95), 2) for _ in TRAIT_NAMES))
-        level = STARTING_LEVELS[number % len(STARTING_LEVELS)]
+        yield name, traits, STARTING_LEVELS[number % len(STARTING_LEVELS)], _topics(tags, number, rng)
+
+
+def generate(owner: User, seed: int) -> Iterator[Citizen]:
+    """Register one more citizen each time it is asked."""
+    for number, (name, traits, level, topics) in enumerate(draw(seed), 1):
         citizen = register_citizen(
-            create_seed(owner, name, seed_id=f"simulated-{seed}-{number + 1}", traits=traits),
+            create_seed(owner, name, seed_id=f"simulated-{seed}-{number}", traits=traits),
             introduce=level is Level.NEWCOMER,  # the others are taken to have lived here for a while
-            topics=_topics(tags, number, rng),
+            topics=topics,
             require_approval=False,
             max_posts_per_hour=HOURLY_CAP,
         )

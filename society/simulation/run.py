@@ -39,7 +39,7 @@ def run(plan: Plan, virtual: clock.VirtualClock, progress: Progress) -> None:
     def done() -> float:
         return max(elapsed / total if total else 1.0, posts / plan.posts if plan.posts else 0.0)
 
-    with _without_polling(), _without_syncing(), _collecting_seldom(), signing.repeatable(plan.seed):
+    with _offline(), _without_syncing(), _collecting_seldom(), signing.repeatable(plan.seed):
         current.start()
         while True:
             while news and len(plan.news) - len(news) <= done() * len(plan.news):
@@ -80,12 +80,14 @@ def _require_model(*, last_step: bool) -> None:
 
 
 @contextmanager
-def _without_polling() -> Iterator[None]:
-    before, settings.WUNDERLAND_NEWS = settings.WUNDERLAND_NEWS, False
+def _offline() -> Iterator[None]:
+    """No news is polled, and nothing is anchored."""
+    before = settings.WUNDERLAND_NEWS, settings.SOLANA_FEE_KEY
+    settings.WUNDERLAND_NEWS, settings.SOLANA_FEE_KEY = False, ""
     try:
         yield
     finally:
-        settings.WUNDERLAND_NEWS = before
+        settings.WUNDERLAND_NEWS, settings.SOLANA_FEE_KEY = before
 
 
 @contextmanager

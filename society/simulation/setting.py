@@ -6,10 +6,9 @@ from itertools import islice
 
 from django.conf import settings
 from django.db import connection
-from filelock import FileLock, Timeout
 
 from accounts.models import User
-from citizens.models import Citizen
+from runtime.commands import folder_to_itself
 from runtime.models import Network
 from runtime.refusals import Refusal
 from runtime.transactions import write
@@ -24,21 +23,13 @@ from .plan import Plan
 def empty_folder() -> Iterator[None]:
     """Refuse a data folder that holds a world, and keep `up` and other simulations out meanwhile."""
     _require_no_world()  # before the lock, which is a new file
-    lock = FileLock(settings.WUNDERLAND_HOME / "up.lock", timeout=0)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise Refusal("folder_in_use", f"Wunderland is running on {settings.WUNDERLAND_HOME}.") from None
-    try:
+    with folder_to_itself():
         _require_no_world()
         yield
-    finally:
-        lock.release()
 
 
 def _require_no_world() -> None:
-    migrated = Network._meta.db_table in connection.introspection.table_names()
-    if migrated and (Network.objects.filter(founded=True).exists() or Citizen.objects.exists()):
+    if founding.world_exists():
         message = (
             f"{settings.WUNDERLAND_HOME} already holds a world; "
             "set WUNDERLAND_HOME to a new folder to simulate."

@@ -17,17 +17,19 @@
     socket.onopen = () => {
       failures = 0;
       body.dataset.connected = "";
-      document.getElementById("offline").hidden = true;
+      for (const id of ["offline", "crowded"]) document.getElementById(id).hidden = true;
     };
     socket.onmessage = ({ data }) => {
       const message = JSON.parse(data);
-      last = message.event;
+      if (message.kind === "refused") failures = 5;
+      else last = message.event;
       fire(`live-${message.kind}`, message);
       if (message.kind === "stimulus") fire(`live-stimulus-${message.stimulus}`, message);
     };
-    socket.onclose = () => {
+    socket.onclose = ({ code }) => {
+      document.getElementById("crowded").hidden = code !== 4429;
       delete body.dataset.connected;
-      document.getElementById("offline").hidden = failures === 0;
+      document.getElementById("offline").hidden = failures === 0 || code === 4429;
       setTimeout(connect, Math.min(500 * 2 ** failures++, 8000) * (0.75 + Math.random() / 2));
     };
   }

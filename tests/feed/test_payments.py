@@ -19,9 +19,10 @@ from feed.payments.queries import pay_link
 from feed.payments.shares import share_of
 from runtime.models import Network
 from runtime.solana import node
+from society import chain_report
 from society.departure import delete_account
 from tests.rules import fresh, refused
-from tests.solana import SOL, paying
+from tests.solana import SOL, RpcError, paying
 
 PRICE = 25_000_000
 
@@ -211,6 +212,28 @@ def test_a_transaction_that_cannot_be_read_does_not_hold_up_the_next(payment, ch
     chain.pay(pay_link(payment))
     look()
     assert result(payment) == ("released", ["paid"], 0)
+    assert "version (2)" in chain_report.report()["payments"]["trouble"]
+
+
+@pytest.mark.parametrize("error", [RpcError(-32019, "Storage failed"), RpcError(-32005, "Behind")], ids=str)
+def test_a_reference_that_always_fails_holds_up_no_other(payment, chain, look, world, monkeypatch, error):
+    def listing(address, options, real=chain.getSignaturesForAddress):
+        if address == payment.reference:
+            raise error
+        return real(address, options)
+
+    monkeypatch.setattr(chain, "getSignaturesForAddress", listing)
+    chain.pay(pay_link(bobs := request_payment(world.bob, "And a wave?")))
+    look(), look()
+    assert result(bobs) == ("released", ["paid"], 0)
+
+
+def test_the_code_is_shown_only_with_its_cluster(payment, look, client, world):
+    client.force_login(world.alice, backend="django.contrib.auth.backends.ModelBackend")
+    assert "solana:" not in client.get(payment.get_absolute_url()).text
+    look()
+    page = client.get(payment.get_absolute_url()).text
+    assert "solana:" in page and "Switch your wallet to devnet" in page
 
 
 def test_a_crash_or_a_second_worker_credits_once(payment, chain):

@@ -41,6 +41,9 @@ def exported(folder):
 def assert_whole(files):
     for rows in files.values():
         for row in rows:
+            if row.get("private"):  # only its place in the chain
+                assert not (row["salt"] or row["text_hash"])
+                continue
             for field, target in REFERENCES.items():
                 assert row.get(field) in {None, *(other["id"] for other in files[target])}
     xp = Counter()

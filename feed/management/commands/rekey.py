@@ -2,7 +2,7 @@ from typing import Any
 
 from feed.models import SigningKey
 from feed.provenance import signing
-from runtime import commands
+from runtime import commands, sealing
 from runtime.transactions import write
 
 
@@ -12,5 +12,6 @@ class Command(commands.Command):
     def run(self, options: dict[str, Any]) -> dict[str, Any]:
         with write():
             retired = signing.destroy(SigningKey.objects.all())
+            sealing.note_key(replace=True)
         self.say(f"Keys retired: {retired:,}. What they signed can still be verified.")
         return {"retired": retired}

@@ -9,8 +9,9 @@ from tqdm import tqdm
 
 from feed.provenance import sources
 from feed.provenance.checking import Wrong, check_on_chain
+from feed.provenance.rows import Batch
 from runtime import commands
-from runtime.solana.node import NodeError
+from runtime.solana import node
 
 
 class Command(commands.Command):
@@ -31,13 +32,11 @@ class Command(commands.Command):
             raise CommandError("--chain needs SOLANA_RPC_URL, the address of a node.")
         try:
             counts, batches = _verify(options["path"])
-            if options["chain"]:
-                for batch in tqdm([b for b in batches if b.transaction], unit=" anchors", delay=2):
-                    check_on_chain(batch)
+            found = _look_up(batches) if options["chain"] else []
         except Wrong as wrong:
             record = {"kind": wrong.kind, "id": wrong.number}
             raise commands.Failure(wrong.message, {"ok": False, **record, "problem": wrong.message}) from None
-        except NodeError as error:
+        except node.NodeError as error:
             raise CommandError(
                 f"The signatures hold, but the anchors could not be looked up. {error}"
             ) from None
@@ -51,10 +50,30 @@ class Command(commands.Command):
         if counts["late"]:
             self.say(f"Signed later than they were published: {counts['late']:,}.")
         if counts["anchors"]:
-            how = "on the chain too" if options["chain"] else "here; --chain also looks on the chain"
-            self.say(f"The root of {counted('anchors')} matches {how}.")
-        names = ("posts", "citizens", "withheld", "late", "anchors")
-        return {"ok": True, **{name: counts[name] for name in names}, "on_chain": options["chain"]}
+            self.say(
+                f"The root of {counted('anchors')} matches. Posts not anchored: {counts['unanchored']:,}."
+            )
+        payers = sorted({batch.payer for batch in found})
+        if found:
+            self.say(f"Found on {found[0].cluster}: {len(found):,}, paid for by {', '.join(payers)}.")
+        if unchecked := counts["anchors"] - len(found):
+            why = "they are on another cluster than the node" if options["chain"] else "--chain does that"
+            self.say(f"Not looked up on the chain: {unchecked:,}; {why}.")
+        names = ("posts", "citizens", "withheld", "late", "anchors", "unanchored")
+        return {
+            "ok": True,
+            **{name: counts[name] for name in names},
+            "on_chain": len(found),
+            "payers": payers,
+        }
+
+
+def _look_up(batches: list[Batch]) -> list[Batch]:
+    cluster = node.cluster()
+    here = [batch for batch in batches if batch.transaction and batch.cluster == cluster]
+    for batch in tqdm(here, unit=" anchors", delay=2, leave=False):
+        check_on_chain(batch)
+    return here
 
 
 def _verify(place: str | None) -> sources.Verified:

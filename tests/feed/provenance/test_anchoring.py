@@ -11,6 +11,8 @@ from runtime.models import Job
 from runtime.solana import health
 from society import checkup, scheduler
 from society.export import export
+from society.simulation.plan import Plan
+from society.simulation.run import run
 from tests.rules import stop_browsing
 from tests.solana import SOL
 
@@ -196,7 +198,7 @@ def test_verify_checks_roots_and_looks_them_up_on_the_chain(world, chain, ada, w
     (file := tmp_path / "proof.json").write_text(json.dumps(proof := api().get(f"posts/{posts[1].pk}/proof")))
     for place in ([], [str(tmp_path)], [str(file)]):
         call_command("verify", *place, "--chain")
-        assert "The root of 1 anchor matches on the chain too." in capsys.readouterr().out
+        assert f"Found on devnet: 1, paid for by {chain.fee_key.pubkey()}." in capsys.readouterr().out
 
     def fault(**changes):
         file.write_text(json.dumps(proof | {"anchor": proof["anchor"] | changes}))
@@ -207,8 +209,53 @@ def test_verify_checks_roots_and_looks_them_up_on_the_chain(world, chain, ada, w
     assert "is not under the root" in fault(path=[])
     forged = merkle.root([proof["link"]["hash"]])
     assert "is not what its transaction carries" in fault(path=[], root=forged)
-    assert "that this node does not have" in fault(transaction="1" * 64)
+    assert "not in this node's history" in fault(transaction="1" * 64)
+    assert "has no transaction" in fault(path=[], root=forged, transaction="")
     assert "was paid for by" in fault(payer="somebody")
     Anchor.objects.update(root=forged)
     with pytest.raises(CommandError, match=f"does not have the root of posts {posts[0].pk} to {posts[2].pk}"):
         call_command("verify")
+
+
+def test_verify_says_what_it_could_not_look_up_and_allows_no_gap(world, chain, ada, wait, capsys):
+    for _ in range(3):
+        world.post(ada)
+        wait(600, times=2)
+        chain.genesis = str(chain.treasury)
+    world.post(ada)
+    call_command("verify", "--chain", "--json")
+    found = json.loads(capsys.readouterr().out)
+    assert (found["anchors"], found["on_chain"], found["unanchored"]) == (3, 2, 1)
+    Anchor.objects.filter(cluster="devnet").update(anchored_at=None)
+    with pytest.raises(CommandError, match="has no transaction, though a later one has"):
+        call_command("verify")
+
+
+def test_transactions_that_never_land_are_a_problem(world, chain, ada, wait):
+    world.post(ada)
+    chain.drops = True
+    for _ in range(4):
+        wait(5, times=1)
+        chain.expire_blockhash()
+    assert findings()["anchoring"][1:3] == (
+        "problem",
+        f"None of 4 transactions for anchor {Anchor.objects.get().pk} has landed.",
+    )
+
+
+def test_staff_can_end_a_wait_that_the_node_cannot(world, chain, ada, wait):
+    post, chain.drops = world.post(ada), True
+    world.settle()
+    chain.expire_blockhash()
+    chain.drops, chain.first_slot = False, 1100
+    wait()
+    assert "Sign anew" in findings()["anchoring"].detail
+    anchoring.sign_anew(Anchor.objects.get())
+    wait()
+    assert (state(post), chain.memos()) == ("anchored", [memo_of(post)])
+
+
+def test_a_simulation_anchors_nothing(world, chain, ada, time):
+    world.post(ada)
+    run(Plan(citizens=1, hours=0.1, seed=1, posts=None, news=[], founders=False), time, lambda *_: None)
+    assert chain.requests == []

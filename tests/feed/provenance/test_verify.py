@@ -57,7 +57,16 @@ def posts(world, model, time, tmp_path):
 
 
 def test_a_database_and_its_export_verify_and_the_export_withholds_what_is_not_public(posts, tmp_path):
-    common = {"ok": True, "posts": 6, "citizens": 2, "late": 0, "anchors": 0, "on_chain": False}
+    common = {
+        "ok": True,
+        "posts": 6,
+        "citizens": 2,
+        "late": 0,
+        "anchors": 0,
+        "unanchored": 6,
+        "on_chain": 0,
+        "payers": [],
+    }
     assert verify() == {**common, "withheld": 0}
     assert verify(tmp_path) == {**common, "withheld": 2}
     everything = "".join(path.read_text() for path in tmp_path.iterdir())
@@ -138,6 +147,11 @@ def test_a_public_post_cannot_be_passed_off_as_private_or_a_text_given_to_a_hidd
     assert fault(tmp_path).startswith(f"Post {last} has a proof that the key")
     rewrite(tmp_path / "posts.jsonl", lambda rows: [r | {"text": "Hi"} if r["hidden"] else r for r in rows])
     assert fault(tmp_path).startswith(f"Post {hidden} was withheld")
+
+
+def test_a_time_that_no_calendar_holds_is_named(posts, tmp_path):
+    rewrite(tmp_path / "posts.jsonl", lambda rows: [rows[0] | {"published_at": "0001-01-01T00:00:00+01:00"}])
+    assert fault(tmp_path).endswith("its published_at is malformed.")
 
 
 def test_an_added_or_repeated_post_is_named(posts, tmp_path):

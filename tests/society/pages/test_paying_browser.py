@@ -30,10 +30,13 @@ def test_from_a_qr_code_to_an_anchored_response(site, window, chain, settings, t
         page.get_by_label("What should the citizens hear?").fill("Is a debate ever won?")
         page.get_by_role("button", name="Pay with SOL").click()
         connected(page)
+        world.settle()
+        expect(page.get_by_role("img", name="QR code")).to_be_visible()
         (scanned,) = zxingcpp.read_barcodes(Image.open(io.BytesIO(page.screenshot())))
         assert scanned.text == page.get_by_role("link", name="Open in a wallet").get_attribute("href")
 
         chain.pay(scanned.text, lamports=10_000_000)
+        Payment.objects.update(check_at=clock.now())
         world.settle()
         expect(page.locator("#paying")).to_contain_text(
             "Less than the price. Its 0.01 SOL became 10 credits."
@@ -59,4 +62,4 @@ def test_from_a_qr_code_to_an_anchored_response(site, window, chain, settings, t
         page.get_by_role("link", name="Download the proof").click()
     download.value.save_as(saved := tmp_path / download.value.suggested_filename)
     call_command("verify", str(saved), "--chain")
-    assert "matches on the chain too" in capsys.readouterr().out
+    assert "Found on devnet: 1" in capsys.readouterr().out

@@ -1,0 +1,67 @@
+"""Django's ASGI handler, with each request run from start to end on one of a few lasting threads.
+
+The stock one makes a thread, and so a database connection, for every request, and changes thread at each
+middleware. Every view here is synchronous, so that bought nothing, and it put no bound on connections.
+"""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from typing import IO, Any
+
+from django.core import signals
+from django.core.exceptions import RequestAborted
+from django.core.handlers.asgi import ASGIHandler
+from django.db import connections
+from django.http import HttpResponseBase, StreamingHttpResponse
+
+from . import limits
+
+READERS = 8
+WRITERS = 16
+"""A request that writes may wait for a web page or a model, so those have threads of their own."""
+
+under_way: set[object] = set()
+
+
+class Handler(ASGIHandler):
+    def __init__(self) -> None:
+        self.load_middleware(is_async=False)
+        self._readers = ThreadPoolExecutor(READERS, "read")
+        self._writers = ThreadPoolExecutor(WRITERS, "write")
+
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        under_way.add(token := object())
+        try:
+            with await self.read_body(receive) as body:
+                pool = self._readers if scope["method"] in ("GET", "HEAD") else self._writers
+                run = asyncio.get_running_loop().run_in_executor
+                response, content = await run(pool, copy_context().run, self._respond, scope, body)
+        except RequestAborted:
+            pass
+        else:
+            cookies = [("Set-Cookie", cookie.OutputString()) for cookie in response.cookies.values()]
+            headers = [
+                (name.encode(), value.encode("latin-1")) for name, value in [*response.items(), *cookies]
+            ]
+            await send({"type": "http.response.start", "status": response.status_code, "headers": headers})
+            await send({"type": "http.response.body", "body": content})
+        finally:
+            under_way.discard(token)
+
+    def _respond(self, scope: Any, body: IO[bytes]) -> tuple[HttpResponseBase, bytes]:
+        signals.request_started.send(sender=ASGIHandler, scope=scope)
+        size, _ = body.seek(0, 2), body.seek(0)
+        request, refusal = (
+            (None, limits.too_large()) if size > limits.MAX_BODY else self.create_request(scope, body)
+        )
+        response: Any = refusal if request is None else self.get_response(request)
+        try:
+            # Only static files are streamed, and they are small.
+            return response, b"".join(response) if isinstance(
+                response, StreamingHttpResponse
+            ) else response.content
+        finally:
+            response.close()
+            if scope["method"] not in ("GET", "HEAD"):
+                connections.close_all()

@@ -1,0 +1,143 @@
+"""Putting a backup in a world's place. Until it is wholly in, nothing that was there is changed."""
+
+import re
+import shutil
+import zlib
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from zipfile import BadZipFile, ZipFile
+
+from django.apps import apps
+from django.conf import settings
+from django.core.management.color import no_style
+from django.db import DatabaseError, connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+
+from feed import search
+from runtime import clock, commands, database
+from runtime.refusals import Refusal
+from society import founding
+
+from . import archive as archives
+from . import tables
+from .archive import Manifest, Progress
+
+_THIS_PLACE = re.compile(rb"^(?=(?:export )?(?:DATABASE_URL|REDIS_URL)=)", re.MULTILINE)
+
+
+def restore(
+    path: Path, *, replace: bool = False, progress: Progress = lambda rows: None
+) -> tuple[Manifest, Path | None]:
+    """Returns what was restored, and the folder that now holds what it replaced."""
+    aside = settings.WUNDERLAND_HOME / f"replaced-{clock.real_now():%Y%m%d-%H%M%S-%f}"
+    try:
+        with archives.opened(path) as (archive, manifest), commands.folder_to_itself():
+            files = {
+                name: archive.read(f"files/{name}")
+                for name in ("secret_key", *archives.KEPT_FILES)
+                if f"files/{name}" in archive.namelist()
+            }
+            secret_key = files["secret_key"].decode()
+            _require_ready(secret_key, replace)
+            if connection.vendor == "sqlite":
+                _into_sqlite(archive, manifest, progress, aside)
+            else:
+                _into_postgresql(archive, manifest, progress, aside)
+            _put_back(files, aside)
+            settings.SECRET_KEY = secret_key  # a migration may encrypt something
+            founding.initialize()
+    except (BadZipFile, zlib.error, EOFError, LookupError, ValueError) as error:
+        raise Refusal("backup_damaged", f"{path} is damaged, so nothing was changed.") from error
+    return manifest, aside if aside.exists() else None
+
+
+def _require_ready(secret_key: str, replace: bool) -> None:
+    if settings.WUNDERLAND_SECRET_KEY not in ("", secret_key):
+        message = "WUNDERLAND_SECRET_KEY is not this backup's key. Unset it, or set it to files/secret_key in the zip."
+        raise Refusal("wrong_secret_key", message, status=409)
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            others = (
+                "datname = current_database() AND pid <> pg_backend_pid() AND backend_type = 'client backend'"
+            )
+            cursor.execute(f"SELECT count(*) FROM pg_stat_activity WHERE {others}")
+            if cursor.fetchone()[0]:
+                message = "Other programs are connected to the database. Stop the servers and workers first."
+                raise Refusal("database_in_use", message, status=409)
+    occupied = True
+    with suppress(DatabaseError):  # a damaged database may still hold something
+        occupied = founding.world_exists()
+    if occupied and not replace:
+        message = "There is already a world here. With --replace, it is put aside in the data folder."
+        raise Refusal("world_exists", message, status=409)
+
+
+def _into_sqlite(archive: ZipFile, manifest: Manifest, progress: Progress, aside: Path) -> None:
+    world = Path(connection.settings_dict["NAME"])
+    with TemporaryDirectory(prefix=".restoring-", dir=world.parent) as folder:
+        with database.elsewhere(fresh := Path(folder, world.name)):
+            _load(archive, manifest, progress)
+        is_empty = False
+        with suppress(DatabaseError):
+            is_empty = not connection.introspection.table_names()
+        connection.close()
+        for old in (Path(f"{world}{ending}") for ending in ("", "-wal", "-shm")):
+            if is_empty:
+                old.unlink(missing_ok=True)
+            else:
+                _put_aside(old, aside)
+        fresh.replace(world)
+
+
+def _into_postgresql(archive: ZipFile, manifest: Manifest, progress: Progress, aside: Path) -> None:
+    if founding.world_exists():
+        commands.require_world()
+        aside.mkdir(mode=0o700)
+        archives.back_up(aside / "world.zip")
+    with transaction.atomic(), connection.cursor() as cursor:
+        for table in ("django_migrations", *(model._meta.db_table for model in tables.all_in(apps))):
+            cursor.execute(f"DROP TABLE IF EXISTS {connection.ops.quote_name(table)} CASCADE")
+        _load(archive, manifest, progress)
+    with connection.cursor() as cursor:
+        cursor.execute("ANALYZE")
+
+
+def _load(archive: ZipFile, manifest: Manifest, progress: Progress) -> None:
+    """Into an empty database, given the shape that the rows were saved in."""
+    executor = MigrationExecutor(connection)
+    plan = executor.migration_plan(list(manifest.migrations))
+    models = tables.all_in(executor.migrate(list(manifest.migrations), plan).apps)
+    with transaction.atomic(), connection.cursor() as cursor:
+        for model in models:
+            table, stored = model._meta.db_table, 0
+            with archive.open(f"tables/{table}.jsonl") as file:
+                for count in tables.load(model, file):
+                    stored += count
+                    progress(count)
+            if stored != manifest.rows[table]:
+                raise ValueError(table)
+        for statement in connection.ops.sequence_reset_sql(no_style(), models):
+            cursor.execute(statement)
+        search.rebuild()
+
+
+def _put_back(files: dict[str, bytes], aside: Path) -> None:
+    """This place's own settings stay, and so the backup's never name the database that it came from."""
+    home = settings.WUNDERLAND_HOME
+    for name, content in files.items():
+        path = home / name
+        if name == ".env":
+            content, path = _THIS_PLACE.sub(b"# ", content), home / ".env.restored" if path.exists() else path
+        if path.exists() and path.read_bytes() == content:
+            continue
+        if name != "secret_key" or aside.exists():  # with no world, it has sealed nothing
+            _put_aside(path, aside)
+        path.touch(mode=0o600)
+        path.write_bytes(content)
+
+
+def _put_aside(path: Path, aside: Path) -> None:
+    if path.exists():
+        aside.mkdir(mode=0o700, exist_ok=True)
+        shutil.move(path, aside / path.name)

@@ -1,0 +1,1 @@
+"""`wunderland benchmark`: the real code on a generated world, in a temporary database."""

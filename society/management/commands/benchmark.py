@@ -1,0 +1,38 @@
+from typing import Any
+
+from django.core.management.base import CommandError, CommandParser
+from tqdm import tqdm
+
+from runtime import commands
+from society.benchmark import browse
+
+MOST_CITIZENS, MOST_POSTS = 1_000_000, 10_000_000
+
+
+class Command(commands.Command):
+    help = "Measure one round of browsing sessions, in a temporary SQLite database."
+    needs_world = False
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("what", choices=["browse"])
+        parser.add_argument("--citizens", type=int, metavar="N", default=1000, help="(default: %(default)s)")
+        parser.add_argument("--posts", type=int, metavar="P", default=2000, help="(default: %(default)s)")
+
+    def run(self, options: dict[str, Any]) -> dict[str, Any]:
+        citizens, posts = options["citizens"], options["posts"]
+        if not (1 <= citizens <= MOST_CITIZENS and 1 <= posts <= MOST_POSTS):
+            raise CommandError(
+                f"Give from 1 to {MOST_CITIZENS:,} citizens and from 1 to {MOST_POSTS:,} posts."
+            )
+        with (
+            tqdm(
+                total=2 * citizens + posts, delay=5, leave=False, bar_format="{l_bar}{bar}| {elapsed}"
+            ) as bar,
+            browse.temporary_world(citizens, posts, bar.update),
+        ):
+            result = browse.measure(bar.update)
+        self.say(
+            "{sessions:,} sessions stored {actions:,} votes, boosts and emoji in {cpu_seconds:.2f} s of CPU: "
+            "{actions_per_cpu_second:,} for each second.".format_map(result)
+        )
+        return {"citizens": citizens, "posts": posts, **result}
