@@ -24,3 +24,7 @@ def by_username(username: str) -> User:
 
 def no_admin_has_signed_in() -> bool:
     return not User.objects.filter(is_superuser=True, last_login__isnull=False).exists()
+
+
+def staff_ids() -> set[int]:
+    return set(User.objects.filter(is_staff=True).values_list("pk", flat=True))

@@ -1,5 +1,6 @@
 import uuid
 from datetime import datetime, timedelta
+from operator import attrgetter
 
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
@@ -15,6 +16,7 @@ from .personality.evolution import Growth, Habits
 from .personality.mood import mood_after
 from .safeguards import SecurityProfile, StepUp
 
+_TRAITS_OF = attrgetter(*personality.TRAIT_NAMES)
 _UNIT = [MinValueValidator(0.0), MaxValueValidator(1.0)]
 LEVEL_CHOICES = [(level.value, level.title) for level in Level]
 
@@ -64,7 +66,7 @@ class Seed(models.Model):
 
     @property
     def traits(self) -> Traits:
-        return Traits(*(getattr(self, name) for name in personality.TRAIT_NAMES))
+        return Traits._make(_TRAITS_OF(self))
 
     @property
     def security(self) -> SecurityProfile:
@@ -192,9 +194,7 @@ class Citizen(models.Model):
     @property
     def pad(self) -> Pad:
         elapsed = (clock.now() - self.mood_at).total_seconds()
-        return mood_after(
-            Pad(self.valence, self.arousal, self.dominance), self.traits, elapsed, self.mood_pace
-        )
+        return mood_after((self.valence, self.arousal, self.dominance), self.traits, elapsed, self.mood_pace)
 
     @property
     def mood(self) -> MoodLabel:

@@ -14,7 +14,7 @@ from .models import Citizen, Topic
 from .personality.relevance import Interests, interests, relevance, relevance_by_meaning, with_familiarity
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Taste:
     interests: Interests
     topics: "Vector | None"
@@ -22,7 +22,7 @@ class Taste:
 
     def of(self, words: Set[str], vector: "Vector | None", author_id: int = 0) -> float:
         fit = relevance(self.interests, words)
-        if (cosine := meaning.closeness(self.topics, vector)) is not None:
+        if vector is not None and (cosine := meaning.closeness(self.topics, vector)) is not None:
             fit = max(fit, relevance_by_meaning(cosine))
         tie = self.ties.get(author_id)
         return with_familiarity(fit, tie.familiarity) if tie else fit
@@ -36,7 +36,7 @@ def tastes(citizens: Sequence[Citizen], circles: Circles | None = None) -> dict[
     return {
         citizen.pk: Taste(
             interests(citizen.topics),
-            meaning.stack([vectors.get(topic) for topic in citizen.topics]),
+            meaning.stack([vectors.get(topic) for topic in citizen.topics]) if vectors else None,
             circles.of(citizen.pk) if circles else {},
         )
         for citizen in citizens

@@ -11,7 +11,10 @@ from runtime.validation import clean_text
 from .models import Post
 
 MAX_QUERY = 200
-_BARE = r"regexp_replace(regexp_replace(normalize({}, NFD), '[\u0300-\u036f]', '', 'g'), '[!-/:-@[-`{{-~]', ' ', 'g')"
+_BARE = (
+    r"regexp_replace(regexp_replace(normalize({}, NFD), '[\u0300-\u036f]', '', 'g'),"
+    " '[!-/:-@[-`{{-~]', ' ', 'g')"
+)
 """Without accents or punctuation, exactly as PostgreSQL's index has it."""
 
 
@@ -42,5 +45,6 @@ def matching(posts: QuerySet[Post], query: str) -> QuerySet[Post]:
     if connection.vendor == "sqlite":
         found = "SELECT rowid FROM feed_post_search WHERE feed_post_search MATCH %s"
         return posts.filter(id__in=RawSQL(found, [" ".join(f'"{word}"' for word in words)]))
-    test = f"to_tsvector('wunderland', {_BARE.format('feed_post.text')}) @@ plainto_tsquery('wunderland', {_BARE.format('%s')})"
+    text, asked = _BARE.format("feed_post.text"), _BARE.format("%s")
+    test = f"to_tsvector('wunderland', {text}) @@ plainto_tsquery('wunderland', {asked})"
     return posts.filter(RawSQL(test, [" ".join(words)], output_field=BooleanField()))

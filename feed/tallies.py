@@ -1,7 +1,7 @@
 """The one place where views, votes, boosts and emoji are stored, whether one or ten thousand at a time."""
 
-import json
 from collections import defaultdict
+from collections.abc import Set
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -27,11 +27,11 @@ class Actor(NamedTuple):
     downvote_weight: int
 
     @classmethod
-    def of(cls, citizen: Citizen) -> "Actor":
-        owner = citizen.seed.owner
-        return cls(
-            citizen.pk, None if owner.is_staff else owner.pk, 1 + citizen.has_perk("moderation_weight")
-        )
+    def of(cls, citizen: Citizen, staff: Set[int] | None = None) -> "Actor":
+        """Given the ids of staff, it need not read the owner."""
+        owner = citizen.seed.owner_id
+        is_staff = citizen.seed.owner.is_staff if staff is None else owner in staff
+        return cls(citizen.pk, None if is_staff else owner, 1 + citizen.has_perk("moderation_weight"))
 
 
 @dataclass(slots=True)
@@ -88,15 +88,18 @@ class Sheet:
         self._reactions: list[tuple[object, ...]] = []
         self._boosts: list[tuple[int, int]] = []
         self._viewed: dict[int, Tally] = {}
+        self._views_earned: dict[int, int] = defaultdict(int)
         self._changed: dict[int, Tally] = {}
         self._disputed: set[int] = set()
         self._receipts: Receipts = defaultdict(Receipt)
 
-    def view(self, actor: Actor, post: Tally) -> None:
-        post.view_count += 1
-        self._viewed[post.id] = post
-        if post.household is None or post.household != actor.household:
-            self._receipts[post.author_id].earned["view_received"] += 1
+    def view(self, actor: Actor, *posts: Tally) -> None:
+        household, viewed, rewarded = actor.household, self._viewed, self._views_earned
+        for post in posts:
+            post.view_count += 1
+            viewed[post.id] = post
+            if household is None or post.household != household:
+                rewarded[post.author_id] += 1
 
     def vote(self, actor: Actor, post: Tally, value: int) -> None:
         self._votes.append((post.id, actor.id, value, self._now))
@@ -138,6 +141,8 @@ class Sheet:
         bulk.update(Post, ("view_count",), only_viewed)
         bulk.update(Post, (*_COUNTERS, *Ranks._fields), [_row(post) for post in self._changed.values()])
         self.circles.store(fade=True)
+        for author_id, views in self._views_earned.items():
+            self._receipts[author_id].earned["view_received"] = views
         if self._receipts:
             settle(self._receipts)
         if self._changed:
@@ -150,4 +155,4 @@ class Sheet:
 
 def _row(post: Tally) -> tuple[object, ...]:
     counters = post.upvotes, post.downvotes, post.boost_count, post.view_count, post.review_weight
-    return *counters, json.dumps(post.emoji), *post.ranks, post.id
+    return *counters, bulk.as_json(post.emoji), *post.ranks, post.id

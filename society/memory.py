@@ -14,13 +14,15 @@ from accounts.models import User, Viewer
 from citizens.models import Citizen
 from citizens.personality.relevance import keywords
 from feed.models import Post
-from runtime import clock, meaning
+from runtime import bulk, clock, meaning
 from runtime.refusals import not_found
 from runtime.transactions import write
 
 from .models import Memory
 
 Kind = Memory.Kind
+Trace = tuple[int, int, str, float]
+"""A memory to be: the citizen's id, the post's, the kind and the importance."""
 MOST = 200
 AFTER_FORGETTING = 160
 HALF_LIFE_HOURS = 24
@@ -28,12 +30,18 @@ RELATED = 0.45
 """How close to the subject a memory must be to come to mind."""
 
 
-def remember(memories: Sequence[Memory]) -> None:
+def remember(traces: Sequence[Trace]) -> None:
     """A citizen whose memory is over full forgets its faintest."""
-    if not memories:
+    if not traces:
         return
-    Memory.objects.bulk_create(memories, ignore_conflicts=True)
-    sizes = Memory.objects.filter(citizen_id__in={m.citizen_id for m in memories}).values("citizen_id")
+    now, columns = bulk.moment(clock.now()), ("citizen_id", "post_id", "kind", "importance", "at")
+    bulk.insert(
+        Memory,
+        columns,
+        [(who, post, str(kind), weight, now) for who, post, kind, weight in traces],
+        or_ignore=True,
+    )
+    sizes = Memory.objects.filter(citizen_id__in={trace[0] for trace in traces}).values("citizen_id")
     for citizen_id in (
         sizes.annotate(n=Count("post_id")).filter(n__gt=MOST).values_list("citizen_id", flat=True)
     ):
@@ -46,16 +54,14 @@ def remember(memories: Sequence[Memory]) -> None:
 
 def remember_post(post: Post) -> None:
     """Its author remembers saying it; in an exchange, each side remembers the other's words too."""
-    memories = [
-        Memory(citizen_id=post.author_id, post=post, kind=Kind.SAID, importance=0.4 if post.parent else 0.6)
-    ]
+    traces: list[Trace] = [(post.author_id, post.pk, Kind.SAID, 0.4 if post.parent else 0.6)]
     if post.parent and post.parent.author_id != post.author_id:
         stirring = 0.5 + 0.5 * max(abs(post.sentiment), post.controversy)
-        memories += [
-            Memory(citizen_id=post.parent.author_id, post=post, kind=Kind.HEARD, importance=stirring),
-            Memory(citizen_id=post.author_id, post=post.parent, kind=Kind.HEARD, importance=0.5),
+        traces += [
+            (post.parent.author_id, post.pk, Kind.HEARD, stirring),
+            (post.author_id, post.parent.pk, Kind.HEARD, 0.5),
         ]
-    remember(memories)
+    remember(traces)
 
 
 def _vividness(importance: float, at: datetime) -> float:

@@ -39,7 +39,7 @@ def exercise(citizen: Citizen, outcome: Outcome, rng: Random) -> None:
 
 def adopt_topic(citizen: Citizen, outcome: Outcome) -> None:
     """Take up the topic most shared by the authors whom it has just upvoted."""
-    liked = {step.post.author_id for step in outcome.steps if step.decision.action is Action.UPVOTE}
+    liked = {step.post.author_id for step in outcome.steps if step.action is Action.UPVOTE}
     theirs = Citizen.objects.filter(pk__in=liked).order_by("pk").values_list("topics", flat=True)
     fresh = Counter(topic for topics in theirs for topic in topics if topic not in citizen.topics)
     if fresh and len(citizen.topics) < MAX_TOPICS:

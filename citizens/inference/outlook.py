@@ -5,7 +5,7 @@ from functools import cache, cached_property
 
 from django.db.models import Min
 
-from accounts.models import User
+from accounts.queries import staff_ids
 from citizens.models import Citizen, Seed
 from runtime.llm import current, prices
 from runtime.llm.base import ModelError
@@ -91,7 +91,7 @@ class Outlook:
 
     @cached_property
     def _staff(self) -> set[int]:
-        return set(User.objects.filter(is_staff=True).values_list("pk", flat=True))
+        return staff_ids()
 
     def _is_off(self) -> bool:
         return self.status(self.names[0]).state == State.OFF

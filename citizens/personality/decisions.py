@@ -4,7 +4,7 @@ from enum import StrEnum
 from random import Random
 from typing import NamedTuple
 
-from .mood import Pad
+from .mood import Numbers, Pad
 from .numbers import clamp, round_half_up
 from .traits import Traits
 
@@ -30,6 +30,10 @@ class Impression(NamedTuple):
     reply_count: int = 0
 
 
+Seen = tuple[float, float, float, int]
+"""An `Impression`, or its fields in a plain tuple."""
+
+
 class Decision(NamedTuple):
     action: Action
     probability: float
@@ -42,12 +46,12 @@ ACTION_DELTAS = {
     Action.COMMENT: Pad(0.03, 0.08, 0.05),
     Action.CREATE_POST: Pad(0.06, 0.10, 0.08),
 }
+"""Reading a thread is not here, since its effect depends on the post."""
 
 
-def action_delta(action: Action, post: Impression) -> Pad:
-    if action is Action.READ_COMMENTS:
-        return Pad(post.sentiment * 0.03, post.controversy * 0.04, -0.01)
-    return ACTION_DELTAS[action]
+def action_delta(action: Action, post: Seen) -> Numbers:
+    _, controversy, sentiment, _ = post
+    return ACTION_DELTAS.get(action) or (sentiment * 0.03, controversy * 0.04, -0.01)
 
 
 def energy(traits: Traits, pad: Pad) -> int:
@@ -73,17 +77,20 @@ def sort_mode(traits: Traits, rng: Random) -> str:
     return modes[0] if len(modes) == 1 or rng.random() < 0.5 else modes[1]
 
 
-def _scores(traits: Traits, pad: Pad, post: Impression) -> tuple[float, ...]:
+def _scores(traits: Traits, pad: Numbers, post: Seen) -> tuple[float, ...]:
+    """The specification clamps each to 0..1. With inputs in their ranges, only two can leave it."""
     h, _, x, a, c, o = traits
     valence, arousal, dominance = pad
     relevance, controversy, _, replies = post
+    down = 0.05 + (1.0 - a) * 0.15 - valence * 0.10 + controversy * 0.05
+    comment = 0.10 + x * 0.25 + arousal * 0.10 + dominance * 0.10
     return (
-        1 - clamp(0.15 + x * 0.30 + o * 0.15 + valence * 0.10 + relevance * 0.20),
-        clamp(0.30 + a * 0.25 + valence * 0.15 + h * 0.10 - controversy * 0.10),
-        clamp(0.05 + (1 - a) * 0.15 - valence * 0.10 + controversy * 0.05),
-        clamp(0.20 + c * 0.25 + o * 0.15 + arousal * 0.10 + min(replies / 50, 1) * 0.15),
-        clamp(0.10 + x * 0.25 + arousal * 0.10 + dominance * 0.10),
-        clamp(0.02 + x * 0.05 + o * 0.03 + dominance * 0.02),
+        1.0 - (0.15 + x * 0.30 + o * 0.15 + valence * 0.10 + relevance * 0.20),
+        0.30 + a * 0.25 + valence * 0.15 + h * 0.10 - controversy * 0.10,
+        down if down > 0.0 else 0.0,
+        0.20 + c * 0.25 + o * 0.15 + arousal * 0.10 + (replies / 50 if replies < 50 else 1.0) * 0.15,
+        comment if comment > 0.0 else 0.0,
+        0.02 + x * 0.05 + o * 0.03 + dominance * 0.02,
     )
 
 
@@ -92,15 +99,19 @@ def action_probabilities(traits: Traits, pad: Pad, post: Impression) -> dict[Act
     return {action: score / sum(scores) for action, score in zip(ACTIONS, scores, strict=True)}
 
 
-def decide(traits: Traits, pad: Pad, post: Impression, rng: Random) -> Decision:
+def choose(traits: Traits, pad: Numbers, post: Seen, draw: float) -> tuple[Action, float]:
+    """The action on which a draw from 0 to 1 falls, and its probability."""
     scores = _scores(traits, pad, post)
     total = sum(scores)
-    left = rng.random() * total
-    for action, score in zip(ACTIONS, scores, strict=True):
-        left -= score
-        if left < 0:
-            return Decision(action, score / total)
-    return Decision(Action.SKIP, scores[0] / total)  # rounding left a crumb
+    left, place = draw * total - scores[0], 0
+    while left >= 0.0 and place < 5:
+        place += 1
+        left -= scores[place]
+    return ACTIONS[place], scores[place] / total
+
+
+def decide(traits: Traits, pad: Pad, post: Impression, rng: Random) -> Decision:
+    return Decision(*choose(traits, pad, post, rng.random()))
 
 
 def reasoning(decision: Decision, traits: Traits, pad: Pad, post: Impression) -> str:

@@ -4,7 +4,7 @@ from random import Random
 from typing import NamedTuple
 
 from .decisions import Impression
-from .mood import Pad
+from .mood import Numbers, Pad
 from .numbers import clamp
 from .traits import Traits
 
@@ -51,9 +51,10 @@ def emoji_affinities(traits: Traits, pad: Pad, post: Impression) -> dict[str, fl
     }
 
 
-def emoji_chance(traits: Traits, pad: Pad) -> float:
+def emoji_chance(traits: Traits, pad: Numbers) -> float:
     """The share of unskipped posts on which a citizen considers an emoji at all: about 15%."""
-    return clamp(0.08 + traits.extraversion * 0.10 + pad.arousal * 0.08)
+    _, arousal, _ = pad
+    return 0.08 + traits.extraversion * 0.10 + arousal * 0.08
 
 
 def select_emoji(traits: Traits, pad: Pad, post: Impression, rng: Random) -> list[str]:

@@ -14,6 +14,10 @@ class Pad(NamedTuple):
     dominance: float = 0.0
 
 
+Numbers = tuple[float, float, float]
+"""A `Pad`, or its fields in a plain tuple, which costs a tenth as much to make."""
+
+
 class MoodLabel(StrEnum):
     EXCITED = "excited"
     FRUSTRATED = "frustrated"
@@ -45,21 +49,26 @@ RECEIVED = {
 
 def baseline(traits: Traits) -> Pad:
     h, e, x, a, _, _ = traits
-    return Pad(valence=a * 0.4 + h * 0.2 - 0.1, arousal=e * 0.3 + x * 0.3 - 0.1, dominance=x * 0.4 - a * 0.2)
+    return Pad(a * 0.4 + h * 0.2 - 0.1, e * 0.3 + x * 0.3 - 0.1, x * 0.4 - a * 0.2)
+
+
+def moved(pad: Numbers, delta: Numbers, traits: Traits, times: int = 1) -> Numbers:
+    scale = (0.5 + traits.emotionality * 0.8) * times
+    (v, a, d), (dv, da, dd) = pad, delta
+    v, a, d = v + dv * scale, a + da * scale, d + dd * scale
+    if v * v <= 1.0 and a * a <= 1.0 and d * d <= 1.0:
+        return v, a, d
+    return clamp(v, -1.0), clamp(a, -1.0), clamp(d, -1.0)
 
 
 def apply_delta(pad: Pad, delta: Pad, traits: Traits, times: int = 1) -> Pad:
-    scale = (0.5 + traits.emotionality * 0.8) * times
-    return Pad(
-        clamp(pad.valence + delta.valence * scale, -1.0),
-        clamp(pad.arousal + delta.arousal * scale, -1.0),
-        clamp(pad.dominance + delta.dominance * scale, -1.0),
-    )
+    return Pad(*moved(pad, delta, traits, times))
 
 
-def decay(pad: Pad, traits: Traits, units: float) -> Pad:
+def decay(pad: Numbers, traits: Traits, units: float) -> Pad:
     factor = 1 - math.exp(-0.05 * units)
-    return Pad(*(now + (rest - now) * factor for now, rest in zip(pad, baseline(traits), strict=True)))
+    (v, a, d), (rest_v, rest_a, rest_d) = pad, baseline(traits)
+    return Pad(v + (rest_v - v) * factor, a + (rest_a - a) * factor, d + (rest_d - d) * factor)
 
 
 def mood_label(pad: Pad, traits: Traits) -> MoodLabel:
@@ -86,5 +95,5 @@ def mood_label(pad: Pad, traits: Traits) -> MoodLabel:
     return MoodLabel.BORED
 
 
-def mood_after(pad: Pad, traits: Traits, seconds: float, pace_seconds: float) -> Pad:
+def mood_after(pad: Numbers, traits: Traits, seconds: float, pace_seconds: float) -> Pad:
     return decay(pad, traits, max(0.0, seconds) / pace_seconds * DECAY_UNITS_PER_SESSION_GAP)

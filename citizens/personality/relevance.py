@@ -32,21 +32,22 @@ class Interests(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def _interests(topics: tuple[str, ...]) -> Interests:
-    stems = [keywords(topic) for topic in topics]
-    return Interests(
-        frozenset(word for stem in stems if len(stem) == 1 for word in stem),
-        tuple(stem for stem in stems if len(stem) > 1),
-    )
+def _stems(topic: str) -> frozenset[str]:
+    return keywords(topic)
 
 
 def interests(topics: Iterable[str]) -> Interests:
-    return _interests(tuple(topics))
+    stems = list(map(_stems, topics))
+    return Interests(
+        frozenset().union(*[stem for stem in stems if len(stem) == 1]),
+        tuple([stem for stem in stems if len(stem) > 1]),
+    )
 
 
 def matches(reader: Interests, words: Set[str]) -> int:
-    count = len(reader.words & words)
-    for phrase in reader.phrases:
+    own, phrases = reader
+    count = len(own & words)
+    for phrase in phrases:
         count += phrase <= words
     return count
 

@@ -54,7 +54,7 @@ def restore(
 
 def _require_ready(secret_key: str, replace: bool) -> None:
     if settings.WUNDERLAND_SECRET_KEY not in ("", secret_key):
-        message = "WUNDERLAND_SECRET_KEY is not this backup's key. Unset it, or set it to files/secret_key in the zip."
+        message = "WUNDERLAND_SECRET_KEY is not the key in this backup's files/secret_key; unset it."
         raise Refusal("wrong_secret_key", message, status=409)
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:

@@ -15,7 +15,7 @@ SESSIONS_AVERAGED = 400
 def evolve_traits(sessions: Iterable[tuple[Citizen, Outcome]]) -> None:
     """After the sessions are stored. Makes no query unless one of the citizens evolves."""
     ticks = [
-        (citizen, [(step.decision.action, bool(step.emoji)) for step in outcome.steps])
+        (citizen, [(step.action, bool(step.emoji)) for step in outcome.steps])
         for citizen, outcome in sessions
         if citizen.evolves and outcome.steps
     ]

@@ -68,7 +68,7 @@ def _impulses(
     for step in outcome.steps if mentoring else ():
         if (citizen.pk, step.post.id) in mentoring:
             welcome = Impulse(
-                Wish.Occasion.REPLY, step.seen.relevance, "high", ADDRESSED_THRESHOLD, addressed=True
+                Wish.Occasion.REPLY, step.relevance, "high", ADDRESSED_THRESHOLD, addressed=True
             )
             yield welcome, step.post.id
     if wishes.ready_at(citizen, outcome.pad, network) > now:
@@ -77,7 +77,7 @@ def _impulses(
     if cadence_due:
         yield _CADENCE_TICK, None
     for step in outcome.steps:
-        if step.decision.action is Action.COMMENT and may_reply:
-            yield Impulse(Wish.Occasion.REPLY, step.seen.relevance), step.post.id
-        elif step.decision.action is Action.CREATE_POST and cadence_due:
+        if step.action is Action.COMMENT and may_reply:
+            yield Impulse(Wish.Occasion.REPLY, step.relevance), step.post.id
+        elif step.action is Action.CREATE_POST and cadence_due:
             yield replace(_CADENCE_TICK, priority="normal"), None

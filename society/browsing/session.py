@@ -3,25 +3,25 @@
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from random import Random
 from typing import NamedTuple
 
 from citizens.personality import (
     EMOJI_DELTA,
     Action,
-    Decision,
     Impression,
     Pad,
     Traits,
     action_delta,
-    apply_delta,
-    decide,
     emoji_chance,
     enclave_count,
     energy,
     select_emoji,
     sort_mode,
 )
+from citizens.personality.decisions import choose
+from citizens.personality.mood import Numbers, moved
 from citizens.personality.ties import KNOWN
 from citizens.taste import Taste
 from feed.marks import Marks
@@ -29,7 +29,9 @@ from feed.tallies import Tally
 
 BOOST_RELEVANCE = 0.5
 KNOWN_FIRST = 4
-_WRITING = (Action.COMMENT, Action.CREATE_POST)
+# Looking a member up on its enum takes longer than the formulas do.
+_SKIP, _UPVOTE, _READ_COMMENTS = Action.SKIP, Action.UPVOTE, Action.READ_COMMENTS
+_WRITING = {Action.COMMENT, Action.CREATE_POST}
 
 
 @dataclass(slots=True)
@@ -44,13 +46,15 @@ class Reader:
     nudged: list[Tally] = field(default_factory=list)
 
 
-class Step(NamedTuple):
+@dataclass(slots=True)
+class Step:
     post: Tally
-    seen: Impression
-    pad: Pad
+    relevance: float
+    pad: Numbers
     """The mood in which it decided."""
-    decision: Decision
-    emoji: list[str]
+    action: Action
+    probability: float
+    emoji: Sequence[str]
     boosted: bool
 
 
@@ -68,35 +72,29 @@ Replies = Callable[[Tally], Sequence[Tally]]
 
 def browse(reader: Reader, shelf: Shelf, replies: Replies, rng: Random) -> Outcome:
     """Marks what it reads in `reader.marks`, and changes nothing else."""
-    traits, pad, marks, may_boost = reader.traits, reader.pad, reader.marks, reader.may_boost
+    traits, may_boost, draw, relevance_of = reader.traits, reader.may_boost, rng.random, reader.taste.of
     sort = sort_mode(traits, rng)
-    enclaves = rng.sample(reader.enclaves, min(enclave_count(traits, pad), len(reader.enclaves)))
+    enclaves = rng.sample(reader.enclaves, min(enclave_count(traits, reader.pad), len(reader.enclaves)))
     shelves = [shelf(enclave, sort) for enclave in enclaves]
     first = deque([*reader.nudged, *_by_the_known(reader, shelves)])
-    unread = _unread(reader, first, shelves)
+    pad: Numbers = reader.pad
     steps = []
-    for _, post in zip(range(energy(traits, pad)), unread, strict=False):
-        marks.read.add(post.id)
-        seen = Impression(
-            reader.taste.of(post.words, post.vector, post.author_id),
-            post.controversy,
-            post.sentiment,
-            post.reply_count,
-        )
-        decision = decide(traits, pad, seen, rng)
-        action = decision.action
-        reacts = action is not Action.SKIP and rng.random() < emoji_chance(traits, pad)
-        emoji = select_emoji(traits, pad, seen, rng) if reacts else []
-        boosted = may_boost and action is Action.UPVOTE and _wants_to_boost(traits, seen, rng)
-        may_boost = may_boost and not boosted
-        steps.append(Step(post, seen, pad, decision, emoji, boosted))
-        if action is Action.READ_COMMENTS:
+    for post in islice(_unread(reader, first, shelves), energy(traits, reader.pad)):
+        relevance = relevance_of(post.words, post.vector, post.author_id)
+        seen = relevance, post.controversy, post.sentiment, post.reply_count
+        action, probability = choose(traits, pad, seen, draw())
+        steps.append(step := Step(post, relevance, pad, action, probability, (), False))
+        if action is not _SKIP and draw() < emoji_chance(traits, pad):
+            step.emoji = select_emoji(traits, Pad(*pad), Impression(*seen), rng)
+        if may_boost and action is _UPVOTE and _wants_to_boost(traits, relevance, rng):
+            step.boosted, may_boost = True, False
+        if action is _READ_COMMENTS:
             first.extend(replies(post))
         if action not in _WRITING:  # those move a mood only if a draft is really started
-            pad = apply_delta(pad, action_delta(action, seen), traits)
-        if emoji:
-            pad = apply_delta(pad, EMOJI_DELTA, traits)
-    return Outcome(sort, enclaves, steps, pad)
+            pad = moved(pad, action_delta(action, seen), traits)
+        if step.emoji:
+            pad = moved(pad, EMOJI_DELTA, traits)
+    return Outcome(sort, enclaves, steps, Pad(*pad))
 
 
 def _by_the_known(reader: Reader, shelves: list[Sequence[Tally]]) -> list[Tally]:
@@ -109,27 +107,21 @@ def _by_the_known(reader: Reader, shelves: list[Sequence[Tally]]) -> list[Tally]
     return sorted(theirs, key=lambda post: ties[post.author_id], reverse=True)[:KNOWN_FIRST]
 
 
-def _wants_to_boost(traits: Traits, seen: Impression, rng: Random) -> bool:
-    return seen.relevance > BOOST_RELEVANCE and rng.random() < 0.1 + 0.3 * traits.extraversion
+def _wants_to_boost(traits: Traits, relevance: float, rng: Random) -> bool:
+    return relevance > BOOST_RELEVANCE and rng.random() < 0.1 + 0.3 * traits.extraversion
 
 
 def _unread(reader: Reader, first: deque[Tally], shelves: list[Sequence[Tally]]) -> Iterator[Tally]:
-    """Whatever is put in `first`, and otherwise a post from each shelf in turn."""
+    """Whatever is put in `first`, and otherwise a post from each shelf in turn. Each is marked as read."""
     me, floor, read, touched = reader.id, reader.marks.floor, reader.marks.read, reader.marks.touched
-
-    def fresh(posts: Sequence[Tally]) -> Iterator[Tally]:
-        return (
-            p
-            for p in posts
-            if p.id not in read and p.id > floor and p.author_id != me and p.id not in touched
-        )
-
-    turns = deque(map(fresh, shelves))
+    turns = deque(map(iter, shelves))
     while first or turns:
-        if first:
-            yield from fresh([first.popleft()])
-        elif post := next(turns[0], None):
-            turns.rotate(-1)
-            yield post
-        else:
-            turns.popleft()
+        urgent = bool(first)
+        source = iter([first.popleft()]) if urgent else turns.popleft()
+        for post in source:
+            if post.id not in read and post.id > floor and post.author_id != me and post.id not in touched:
+                if not urgent:
+                    turns.append(source)
+                read.add(post.id)
+                yield post
+                break

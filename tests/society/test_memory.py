@@ -37,7 +37,7 @@ def test_memory_is_bounded_and_keeps_the_important_and_the_recent(world, time, m
     citizen, author = world.citizen(), world.citizen()
     posts = [world.post(author) for _ in range(6)]
     for post, importance in zip(posts, [1, 0.1, 0.1, 0.1, 0.1, 0.1], strict=True):
-        memory.remember([Memory(citizen=citizen, post=post, kind="liked", importance=importance)])
+        memory.remember([(citizen.pk, post.pk, "liked", importance)])
         time.advance(3600)
     assert {kept.post for kept in citizen.memories.all()} == {posts[0], posts[4], posts[5]}
 
