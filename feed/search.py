@@ -37,13 +37,17 @@ def rebuild() -> None:
             cursor.execute("REPLACE INTO feed_post_search (rowid, text) SELECT id, text FROM feed_post")
 
 
-def matching(posts: QuerySet[Post], query: str) -> QuerySet[Post]:
-    """Posts with every word of the query, in any inflection. Punctuation and operators mean nothing."""
+def matching(posts: QuerySet[Post], query: str, *, newest: int | None = None) -> QuerySet[Post]:
+    """Posts with every word of the query, in any inflection. Punctuation and operators mean nothing.
+
+    With `newest`, it may leave out all but that many of the newest matches.
+    """
     words = re.findall(r"[^\W_]+", clean_text("search", query, MAX_QUERY, required=False))
     if not words:
         return posts.none()
     if connection.vendor == "sqlite":
         found = "SELECT rowid FROM feed_post_search WHERE feed_post_search MATCH %s"
+        found += f" ORDER BY rowid DESC LIMIT {newest:d}" if newest else ""
         return posts.filter(id__in=RawSQL(found, [" ".join(f'"{word}"' for word in words)]))
     text, asked = _BARE.format("feed_post.text"), _BARE.format("%s")
     test = f"to_tsvector('wunderland', {text}) @@ plainto_tsquery('wunderland', {asked})"

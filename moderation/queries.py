@@ -41,7 +41,9 @@ def waiting_their_turn(user: User, *, everyone: bool = False) -> QuerySet[Draft]
 
 def just_decided(user: User, *, everyone: bool = False) -> QuerySet[Draft]:
     """The last ten minutes' decisions, newest first, but for those that wait their turn."""
-    recent = drafts(user, everyone=everyone).filter(decided_at__gt=clock.ago(minutes=10))
+    # As a subquery, or SQLite reads all that the owner's citizens ever wrote.
+    lately = Draft.objects.filter(decided_at__gt=clock.ago(minutes=10)).values("pk")
+    recent = drafts(user, everyone=everyone).filter(pk__in=lately)
     return recent.filter(~Q(state=Draft.State.APPROVED) | Q(reason="")).order_by("-decided_at", "-id")
 
 

@@ -9,7 +9,8 @@ from citizens import queries as citizen_queries
 from citizens.inference.outlook import Outlook, kinds_of_seed
 from citizens.models import Citizen, Seed
 from enclaves.models import Enclave
-from feed.models import Post, Source, Stimulus
+from feed.models import Source, Stimulus
+from feed.queries.posts import public_count
 from moderation import limits
 from moderation.models import Draft
 from runtime import clock
@@ -30,7 +31,7 @@ def stats() -> dict[str, Any]:
         "running": not network.paused and scheduler.is_running(),
         "paused": network.paused,
         **people,
-        "total_posts": Post.objects.filter(hidden=False, private=False).count(),
+        "total_posts": public_count(),
         "stimulus_stats": {
             "total": sum(by_kind.values()),
             "news": by_kind.get(Stimulus.Kind.NEWS, 0),

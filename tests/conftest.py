@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from runtime import fragments
+
 pytest_plugins = [
     "tests.world",
     "tests.api",
@@ -32,3 +34,9 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("CI"):
         report.outcome, report.longrepr = "failed", f"In CI a skip is a failure: {report.longrepr}"
     return report
+
+
+@pytest.fixture(autouse=True)
+def no_kept_fragments():
+    """Ids are used again after a test's rollback."""
+    fragments.forget_all()

@@ -251,7 +251,8 @@ def _as_json(message):
 def solana_node():
     chain = Chain()
     with ThreadPoolExecutor(1) as one_at_a_time, serve() as server:
-        server.routes["/secret-key"] = lambda request: one_at_a_time.submit(chain.answer, request).result()
+        chain.in_turn = lambda act, *arguments: one_at_a_time.submit(act, *arguments).result()
+        server.routes["/secret-key"] = lambda request: chain.in_turn(chain.answer, request)
         chain.url, chain.requests = f"{server.url}/secret-key", server.requests
         chain.settings = {
             "SOLANA_RPC_URL": chain.url,

@@ -7,6 +7,7 @@ from runtime import clock
 from .stimuli import Stimulus
 
 MAX_POST_LENGTH = 500
+NOT_PUBLIC = models.Q(hidden=True) | models.Q(private=True)
 
 
 class Post(models.Model):
@@ -59,6 +60,7 @@ class Post(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["author", "published_at"]),
+            models.Index(fields=["id"], condition=NOT_PUBLIC, name="posts_not_public"),
             *(
                 models.Index(fields=[rank, "id"])
                 for rank in ("score", "hot", "rising", "best", "controversial")

@@ -1,5 +1,9 @@
 """Posts and feeds. What a viewer may not see does not exist for them."""
 
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
 from django.db.models import Q, QuerySet
 
 from accounts.models import Viewer
@@ -8,10 +12,14 @@ from citizens.personality import PERK_LEVELS, Level
 from enclaves.models import Enclave
 from feed import search
 from feed.models import Post, Stimulus
+from feed.models.posts import NOT_PUBLIC
 from feed.ranking import SORTS
 from runtime.paging import DEFAULT_LIMIT, Page, paginate
 from runtime.refusals import not_found
 from runtime.validation import InvalidField
+
+NEWEST_MATCHES = 200
+HIGHEST_RANKED = 1000
 
 
 def with_context() -> QuerySet[Post]:
@@ -49,11 +57,15 @@ def feed(
     replies: bool = True,
     cursor: str | None = None,
     limit: int = DEFAULT_LIMIT,
+    columns: Sequence[Any] = (),
 ) -> Page[Post]:
-    """A feed is the same for everyone: private posts never enter one."""
+    """A feed is the same for everyone: private posts never enter one.
+
+    Given `columns`, its items are not posts but rows: the id, the rank, and those.
+    """
     if sort not in SORTS:
         raise InvalidField("sort", f"choose one of {', '.join(SORTS)}.")
-    posts = public()
+    posts: QuerySet[Any] = Post.objects.filter(hidden=False, private=False) if columns else public()
     if author:
         posts = posts.filter(author=author)
     if enclave:
@@ -64,9 +76,24 @@ def feed(
         posts = posts.filter(author__level__gte=min_level)
     if not replies:
         posts = posts.filter(depth=0)
+    if columns:
+        posts = posts.values_list("pk", SORTS[sort].lstrip("-"), *columns, named=True)
+    page = partial(paginate, order=SORTS[sort], cursor=cursor, limit=limit)
+    likeliest = None
     if query.strip():
+        likeliest = search.matching(posts, query, newest=NEWEST_MATCHES) if sort == "new" else None
         posts = search.matching(posts, query)
-    return paginate(posts, SORTS[sort], cursor=cursor, limit=limit)
+    elif enclave and sort != "new":
+        likeliest = posts.filter(
+            pk__in=Post.objects.order_by(SORTS[sort], "-id").values("pk")[:HIGHEST_RANKED]
+        )
+    # A full page from the head of the order is the right page, and costs the same however long the rest is.
+    return found if likeliest is not None and (found := page(likeliest)).next else page(posts)
+
+
+def public_count() -> int:
+    """Two indexes answer this without reading the posts."""
+    return Post.objects.count() - Post.objects.filter(NOT_PUBLIC).count()
 
 
 def featured(count: int = 3) -> list[Post]:

@@ -34,7 +34,7 @@ class Draft(models.Model):
         null=True, blank=True, db_index=True, help_text="When it next moves by itself; empty once final."
     )
     decided_by = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
-    decided_at = models.DateTimeField(null=True, blank=True)
+    decided_at = models.DateTimeField(null=True, blank=True, db_index=True)
     post = models.OneToOneField(Post, models.PROTECT, null=True, blank=True, related_name="draft")
     hourly_cap = models.PositiveIntegerField(default=0, help_text="Its citizen's, when it was published.")
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from django.db import transaction
+from django.db import connection, transaction
 
 from runtime.models import Event
 from runtime.transactions import write
@@ -43,7 +43,9 @@ def renders(kind: str) -> Callable[[Renderer], Renderer]:
 
 def latest_id() -> int:
     """A page notes this before it reads anything else, and its socket continues from there."""
-    return Event.objects.order_by("-id").values_list("id", flat=True).first() or 0
+    with connection.cursor() as cursor:  # asked for every page, and the ORM takes ten times as long
+        cursor.execute("SELECT max(id) FROM runtime_event")
+        return cursor.fetchone()[0] or 0
 
 
 def render(event: Event) -> Message:

@@ -13,6 +13,8 @@ from feed.ranking import SORTS
 from runtime.pages import wants_fragment
 from runtime.validation import InvalidField
 
+from . import cards
+
 PAGE_SIZE = 20
 
 
@@ -35,9 +37,11 @@ def feed_context(
         replies=replies,
         cursor=cursor,
         limit=PAGE_SIZE,
+        columns=cards.VERSION,
     )
     return {
         "page": page,
+        "cards": cards.cards(page.items),
         "sorts": SORTS,
         "sort": sort,
         "query": query,

@@ -1,6 +1,6 @@
 """What surrounds every page: the section in the menu, the approvals badge and the banner."""
 
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from django.conf import settings
@@ -10,6 +10,7 @@ from django.shortcuts import render
 
 from accounts.models import User
 from moderation import queries as moderation
+from runtime import fragments
 from runtime.models import Network
 from society import queries, scheduler
 
@@ -22,12 +23,21 @@ def context(request: HttpRequest) -> dict[str, Any]:
     def pending_count() -> int:
         return moderation.awaiting(user) if isinstance(user, User) else 0
 
+    def banner() -> str:
+        staff, event = bool(user and user.is_staff), getattr(request, "last_event", None)
+        notice = partial(_notice, staff)
+        return notice() if event is None else fragments.kept(("banner", staff), event, 2, notice)
+
     return {
         "section": request.path.split("/")[1],
         "site_url": lambda: settings.WUNDERLAND_URL or request.build_absolute_uri("/")[:-1],
         "pending_count": pending_count,
-        "banner": lambda: queries.why_nobody_writes(Network.current(), staff=bool(user and user.is_staff)),
+        "banner": banner,
     }
+
+
+def _notice(staff: bool) -> str:
+    return queries.why_nobody_writes(Network.current(), staff=staff)
 
 
 def badge(request: HttpRequest) -> HttpResponse:

@@ -1,14 +1,18 @@
 """What open pages are sent for each kind of event. Each is rendered once, as a visitor would see it."""
 
-from collections.abc import Iterable
 from typing import Any
 
+from django.db.models import QuerySet
 from django.template.loader import render_to_string
 
 from citizens import queries as citizen_queries
+from citizens.actions.standing import TRAIT_COLUMNS
 from citizens.models import Citizen
+from citizens.personality import Pad, Traits, mood_label
+from citizens.personality.mood import mood_after
 from feed.models import Post
 from feed.queries import posts as post_queries
+from runtime import clock
 from runtime.live.events import renders
 from society.templatetags.wunderland import counts
 
@@ -42,15 +46,22 @@ def _moods(citizens: list[int]) -> dict[str, Any]:
     return {"citizens": moods_of(citizen_queries.citizens().filter(pk__in=citizens))}
 
 
-def moods_of(citizens: Iterable[Citizen]) -> list[dict[str, Any]]:
-    return [
-        {
-            "id": citizen.pk,
-            "name": citizen.name,
-            "handle": citizen.handle,
-            "mood": citizen.mood.value,
-            "pad": [round(part, 2) for part in citizen.pad],
-            "active": citizen.state == Citizen.State.ACTIVE,
-        }
-        for citizen in citizens
-    ]
+def moods_of(citizens: QuerySet[Citizen]) -> list[dict[str, Any]]:
+    """Without making models of them, which would take four times as long."""
+    now, moods = clock.now(), []
+    columns = ("pk", "seed__name", "handle", "state", "mood_at", "mood_pace", *Pad._fields, *TRAIT_COLUMNS)
+    for pk, name, handle, state, at, pace, *numbers in citizens.values_list(*columns):
+        traits = Traits(*numbers[3:])
+        pad = mood_after(Pad(*numbers[:3]), traits, (now - at).total_seconds(), pace)
+        mood, rounded = mood_label(pad, traits).value, [round(part, 2) for part in pad]
+        moods.append(
+            {
+                "id": pk,
+                "name": name,
+                "handle": handle,
+                "mood": mood,
+                "pad": rounded,
+                "active": state == "active",
+            }
+        )
+    return moods

@@ -1,35 +1,52 @@
-"""The front page."""
+"""The front page. Its feed is read for every request; what stands beside it, after every event."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.template.loader import render_to_string
 
 from citizens.models import LEVEL_CHOICES
 from enclaves.models import Enclave
 from feed.models import Stimulus
 from feed.queries import posts, stimuli
+from runtime import fragments
 
+from . import mood_map
 from .feeds import feed_context, next_page
-from .mood_map import map_context
+
+FRESH_SECONDS = 5
 
 
 def world(request: HttpRequest) -> HttpResponse:
     context = feed_context(request)
     if more := next_page(request, context):
         return more
-    context |= {
-        "featured": [] if context["filtered"] else posts.featured(),
-        "enclave_names": Enclave.objects.values_list("name", flat=True),
-        "levels": [(str(level), title) for level, title in LEVEL_CHOICES[1:]],
-        **map_context(),
-        **_stimuli(),
+    event = getattr(request, "last_event", None)
+
+    def part(name: str, make: Callable[[], dict[str, Any]], *, shared: bool = True) -> str:
+        def draw() -> str:
+            return render_to_string(f"world/{name}.html", make(), request)
+
+        return fragments.kept(name, event, FRESH_SECONDS, draw) if shared else draw()
+
+    parts = {
+        "featured": "" if context["filtered"] else part("featured", lambda: {"featured": posts.featured()}),
+        "toolbar": part("toolbar", lambda: context | _choices(), shared=not request.GET),
+        "mood_map": mood_map.panel(event),
+        "stimuli": part("stimuli", _stimuli, shared=not request.user.is_staff),
     }
-    return render(request, "world/world.html", context)
+    return render(request, "world/world.html", context | parts)
 
 
 def side(request: HttpRequest) -> HttpResponse:
     return render(request, "world/stimuli.html", _stimuli())
+
+
+def _choices() -> dict[str, Any]:
+    levels = [(str(level), title) for level, title in LEVEL_CHOICES[1:]]
+    return {"levels": levels, "enclave_names": Enclave.objects.values_list("name", flat=True)}
 
 
 def _stimuli() -> dict[str, Any]:

@@ -37,9 +37,11 @@
     }
   });
 
-  setInterval(async () => {
-    if (document.hidden || !("connected" in document.body.dataset)) return;
+  async function refresh() {
     const response = await fetch("/world/moods").catch(() => null);
     if (response?.ok) document.body.dispatchEvent(new CustomEvent("live-moods", { detail: await response.json() }));
-  }, REFRESH_MS);
+  }
+
+  if (dots.size < Number(map.dataset.total)) refresh();
+  setInterval(() => !document.hidden && "connected" in document.body.dataset && refresh(), REFRESH_MS);
 })();
