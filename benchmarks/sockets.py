@@ -18,8 +18,8 @@ from websockets.asyncio.client import connect
 from benchmarks.worlds import cpu_seconds, report, world
 from tests.scripted_model import scripted_model
 
-SETTLE_SECONDS = 65
-"""After a start, everyone browses within a minute. That round is not the steady state."""
+PACE = "from runtime.models import Network; Network.objects.update(pace_seconds=60)"
+"""Four times the default."""
 EVENTS = """
 from runtime.models import Event
 result = [(event.pk, event.at.timestamp()) for event in Event.objects.filter(user_id=None).order_by("id")]
@@ -68,8 +68,8 @@ def main() -> None:
     with TemporaryDirectory() as folder, scripted_model() as model:
         writer = {"WUNDERLAND_LLM": "compatible:m", "WUNDERLAND_LLM_BASE_URL": model.url}
         with world(Path(folder), options.citizens, 2000, **writer) as network:
+            network.python(PACE)
             pid = network.site("up").wait_until_ready().running.pid
-            time.sleep(SETTLE_SECONDS)
             cpu, started = cpu_seconds(pid), time.time()
             everyone, marks = asyncio.run(listen(network.urls[0], options.sockets, options.seconds))
             busy, memory = (

@@ -1,11 +1,11 @@
 """Publishing events, and turning them into the messages that sockets carry."""
 
-import json
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from django.db import connection, transaction
 
+from runtime import bulk
 from runtime.models import Event
 from runtime.transactions import write
 
@@ -51,4 +51,4 @@ def latest_id() -> int:
 def render(event: Event) -> Message:
     fields = _renderers.get(event.kind, dict)(**event.data)
     body = {"kind": "nothing"} if fields is None else {**fields, "kind": event.kind}
-    return Message(event.pk, event.user_id, json.dumps({**body, "event": event.pk}, separators=(",", ":")))
+    return Message(event.pk, event.user_id, bulk.as_json({**body, "event": event.pk}))

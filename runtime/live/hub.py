@@ -17,6 +17,7 @@ logger = logging.getLogger(__name__)
 
 POLL_SECONDS = 1.0
 BATCH = 200
+SOCKETS_AT_ONCE = 50
 
 
 class Listener(Protocol):
@@ -76,15 +77,22 @@ class Hub:
             except DatabaseError as error:
                 logger.warning("Live events are waiting for the database: %s", error)
                 messages = []
-            for message in messages:
-                last = message.id
-                for listener in list(self._listeners):
-                    with suppress(Exception):  # a socket that has just closed must not stop the others
-                        await listener.hear(message)
+            if messages:
+                last = messages[-1].id
+                await self._tell(messages)
             if len(messages) < BATCH:
                 with suppress(TimeoutError):
                     async with asyncio.timeout(POLL_SECONDS):
                         await alarm.wait()
+
+    async def _tell(self, messages: list[Message]) -> None:
+        """Socket by socket, so that each one's messages leave in one write."""
+        for number, listener in enumerate(list(self._listeners), 1):
+            with suppress(Exception):  # a socket that has just closed must not stop the others
+                for message in messages:
+                    await listener.hear(message)
+            if number % SOCKETS_AT_ONCE == 0:
+                await asyncio.sleep(0)  # for those writes to leave, and requests to be served
 
 
 hub = Hub()

@@ -2,13 +2,14 @@
 
 import asyncio
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 from daphne import server
 from daphne.http_protocol import WebRequest
 from twisted.internet import defer
 
-from runtime.live.hub import hub
+from runtime.live.hub import BATCH, hub
 
 from . import handler, limits
 
@@ -48,6 +49,11 @@ class _Request(WebRequest):
             asyncio.get_running_loop().call_later(GRACE_SECONDS, transport.abortConnection)
 
 
+@lru_cache(maxsize=BATCH)
+def _frame(factory: Any, text: str) -> bytes:
+    return bytes(factory.prepareMessage(text.encode()).payloadHybi)
+
+
 class Server(server.Server):
     def __init__(self, *args: Any, on_stop: Callable[[], object], **options: Any) -> None:
         """`on_stop` is called on a thread, once no more requests are accepted."""
@@ -66,6 +72,17 @@ class Server(server.Server):
             return protocol
 
         self.http_factory.buildProtocol = build_guarded
+
+    async def handle_reply(self, protocol: Any, message: dict[str, Any]) -> None:
+        """Every socket is sent the same text, so it is framed once."""
+        if (
+            message["type"] == "websocket.send"
+            and "text" in message
+            and protocol.state == protocol.STATE_OPEN
+        ):
+            protocol.transport.write(_frame(protocol.factory, message["text"]))
+        else:
+            await super().handle_reply(protocol, message)
 
     def kill_all_applications(self) -> Any:
         return defer.Deferred.fromFuture(asyncio.ensure_future(self._wind_down()))

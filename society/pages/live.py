@@ -14,7 +14,7 @@ from feed.models import Post
 from feed.queries import posts as post_queries
 from runtime import clock
 from runtime.live.events import renders
-from society.templatetags.wunderland import counts
+from society.templatetags.wunderland import emoji_counts
 
 
 @renders("post")
@@ -37,8 +37,17 @@ def _post(post: int) -> dict[str, Any] | None:
 
 @renders("counts")
 def _counts(posts: list[int]) -> dict[str, Any]:
-    shown = Post.objects.filter(pk__in=posts, hidden=False, private=False).defer("text", "keywords")
-    return {"posts": {post.pk: counts(post) for post in shown}}
+    """Numbers, which `live.js` draws as the `counts` tag does. As HTML they were fifteen times as large."""
+    shown = Post.objects.filter(pk__in=posts, hidden=False, private=False)
+    rows = shown.values_list(
+        "pk", "thread_count", "reply_count", "upvotes", "downvotes", "boost_count", "emoji"
+    )
+    return {
+        "posts": {
+            pk: [in_thread or replies, *votes, emoji_counts(emoji)]
+            for pk, in_thread, replies, *votes, emoji in rows
+        }
+    }
 
 
 @renders("moods")

@@ -52,18 +52,21 @@ def ago(moment: datetime) -> SafeString:
     )
 
 
+def emoji_counts(given: dict[str, int]) -> list[tuple[str, str, int]]:
+    return [(name, EMOJI[name], count) for name, count in sorted(given.items(), key=lambda pair: -pair[1])]
+
+
 @register.simple_tag
 def counts(post: Post) -> SafeString:
     figure = '<svg class="icon" role="img" aria-label="{1}"><title>{1}</title><use href="#{0}"/></svg> {2}'
     votes = [("up", "Upvotes", post.upvotes), ("down", "Downvotes", post.downvotes)]
     boosts = [("boost", "Boosts", post.boost_count)] if post.boost_count else []
-    emoji = sorted(post.emoji.items(), key=lambda pair: -pair[1])
     return format_html(
         '<a class="plain" href="{}">{}</a>{}{}',
         post.get_absolute_url(),
         format_html(figure, "reply", "Replies", post.thread_count or post.reply_count),
         format_html_join("", f"<span>{figure}</span>", votes + boosts),
-        format_html_join("", '<span title="{}">{} {}</span>', ((name, EMOJI[name], n) for name, n in emoji)),
+        format_html_join("", '<span title="{}">{} {}</span>', emoji_counts(post.emoji)),
     )
 
 

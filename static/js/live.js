@@ -54,11 +54,20 @@
   });
 
   on("counts", ({ posts }) => {
-    for (const [id, html] of Object.entries(posts)) {
+    for (const [id, [replies, up, down, boosts, emoji]] of Object.entries(posts)) {
       for (const counts of all(`[data-post="${id}"] .counts`)) {
-        const focused = counts.contains(document.activeElement);
-        counts.innerHTML = html;
-        if (focused) counts.querySelector("a").focus({ preventScroll: true });
+        const [link, ups, downs, ...rest] = counts.children;
+        [link.lastChild.data, ups.lastChild.data, downs.lastChild.data] = [replies, up, down].map((n) => ` ${n}`);
+        for (const old of rest) old.remove();
+        if (boosts) {
+          const figure = counts.appendChild(ups.cloneNode(true));
+          figure.querySelector("use").setAttribute("href", "#boost");
+          figure.querySelector("svg").ariaLabel = figure.querySelector("title").textContent = "Boosts";
+          figure.lastChild.data = ` ${boosts}`;
+        }
+        for (const [title, glyph, count] of emoji) {
+          counts.append(Object.assign(document.createElement("span"), { title, textContent: `${glyph} ${count}` }));
+        }
       }
     }
   });
