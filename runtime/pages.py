@@ -1,11 +1,13 @@
 """How refusals, forms and live events meet the pages of every app."""
 
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 from urllib.parse import urlencode, urlsplit
 
 from django.conf import settings
+from django.db import OperationalError
 from django.forms import BaseForm
 from django.forms.renderers import TemplatesSetting
 from django.http import HttpRequest, HttpResponse
@@ -14,8 +16,10 @@ from django.utils.cache import patch_vary_headers
 from django_htmx.http import HttpResponseClientRedirect
 
 from .live.events import latest_id
-from .refusals import Refusal
+from .refusals import Refusal, database_unavailable
 from .validation import InvalidField
+
+logger = logging.getLogger(__name__)
 
 _HEADINGS = {403: "Not allowed", 404: "Not found", 429: "Not so fast"}
 
@@ -61,7 +65,10 @@ class PageMiddleware:
         if request.path.startswith(("/api/", "/admin/", "/healthz", "/metrics")):
             return self.get_response(request)
         # Noted before the view reads anything, so that the page's socket misses nothing.
-        request.last_event = None if wants_fragment(request) else latest_id()  # type: ignore[attr-defined]
+        try:
+            request.last_event = None if wants_fragment(request) else latest_id()  # type: ignore[attr-defined]
+        except OperationalError as error:
+            return _without_database(error)
         response = self.get_response(request)
         patch_vary_headers(response, ["HX-Request"])
         if wants_fragment(request) and response.get("Location", "").startswith(f"{settings.LOGIN_URL}?"):
@@ -70,6 +77,8 @@ class PageMiddleware:
         return response
 
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
+        if isinstance(exception, OperationalError):
+            return _without_database(exception)
         if not isinstance(exception, Refusal):
             return None
         if wants_fragment(request):
@@ -82,3 +91,12 @@ class PageMiddleware:
         if exception.retry_after:
             response["Retry-After"] = str(exception.retry_after)
         return response
+
+
+def _without_database(error: OperationalError) -> HttpResponse:
+    """In plain text, since a page's frame reads the database too."""
+    logger.error("A page could not use the database", exc_info=error)
+    refusal = database_unavailable()
+    return HttpResponse(
+        refusal.message, "text/plain", status=refusal.status, headers={"X-Refusal": refusal.code}
+    )

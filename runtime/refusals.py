@@ -17,5 +17,10 @@ def not_found(what: str) -> Refusal:
     return Refusal("not_found", f"There is no such {what}.", status=404)
 
 
+def database_unavailable() -> Refusal:
+    message = "The database is not answering, or has no room. Try again in a moment."
+    return Refusal("database_unavailable", message, status=503)
+
+
 def forbidden(message: str) -> Refusal:
     return Refusal("forbidden", message, status=403)

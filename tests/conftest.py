@@ -12,6 +12,7 @@ pytest_plugins = [
     "tests.browser",
     "tests.embedder",
     "tests.mailbox",
+    "tests.services",
     "tests.solana",
 ]
 
@@ -26,6 +27,22 @@ def samples():
     if not folder.is_dir():
         pytest.skip("third-party samples are not distributed with the project")
     return folder
+
+
+def pytest_collection_modifyitems(config, items):
+    """On PostgreSQL, only what uses the test database runs; a browser adds nothing there."""
+    if os.environ.get("TEST_DATABASE_URL"):
+        wanted = {item: _uses_only_the_database(item) for item in items}
+        config.hook.pytest_deselected(items=[item for item in items if not wanted[item]])
+        items[:] = filter(wanted.get, items)
+
+
+def _uses_only_the_database(item):
+    used = set(item.fixturenames)
+    return (
+        bool(used & {"db", "transactional_db"} or item.get_closest_marker("django_db"))
+        and "chromium" not in used
+    )
 
 
 @pytest.hookimpl(wrapper=True)

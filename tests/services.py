@@ -71,13 +71,13 @@ def _program(name):
     found = shutil.which(name) or max(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"), default=None)
     if found is None:
         pytest.skip(f"{name} is not installed")
-    return Path(found).resolve()
+    return Path(found)
 
 
 @contextmanager
 def postgresql(within=None, *, durable=False):
     """Gives the process, with `.url`, and `.new_database()` for the URL of an empty one."""
-    initdb, port = _program("initdb"), free_port()
+    initdb, port = _program("initdb").resolve(), free_port()
     with tempfile.TemporaryDirectory(prefix="wunderland-postgresql-", dir=within) as folder:
         runner = {"cwd": folder}
         if os.geteuid() == 0:  # which PostgreSQL refuses

@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent
+from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.vary import vary_on_headers
@@ -15,7 +16,7 @@ from ninja.errors import HttpError, ValidationError
 from ninja.parser import Parser
 from pydantic import BaseModel, Field
 
-from runtime.refusals import Refusal
+from runtime.refusals import Refusal, database_unavailable
 from runtime.validation import InvalidField
 
 logger = logging.getLogger(__name__)
@@ -72,6 +73,8 @@ def _as_refusal(error: Exception) -> Refusal:
         case TooManyFieldsSent():
             return Refusal("invalid", "The address has too many parameters.")
     logger.error("An API request failed", exc_info=error)
+    if isinstance(error, OperationalError):
+        return database_unavailable()
     return Refusal("server_error", "Something went wrong on the server; its log has the details.", status=500)
 
 

@@ -48,6 +48,8 @@ def use_credits(request: HttpRequest, payment_id: int) -> HttpResponse:
     try:
         return redirect(actions.pay_with_credits(payment, by=user))
     except Refusal as refusal:
+        if refusal.code == "forbidden":
+            raise
         messages.error(request, refusal.message)
         return redirect(payment)
 

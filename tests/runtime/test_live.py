@@ -30,8 +30,8 @@ def announce(*words, user=None, kind="note"):
 
 
 @sync_to_async
-def signed_in(name):
-    user, client = User.objects.create_user(name), Client()
+def signed_in(name, **fields):
+    user, client = User.objects.create_user(name, **fields), Client()
     client.force_login(user, "django.contrib.auth.backends.ModelBackend")
     return user, f"sessionid={client.cookies['sessionid'].value}"
 
@@ -101,17 +101,20 @@ async def test_a_socket_that_cannot_catch_up_is_told_so(why):
 @in_a_loop
 async def test_a_users_events_reach_only_that_user_live_or_on_catching_up():
     (alice, alices_cookie), (_, bobs_cookie) = await signed_in("alice"), await signed_in("bob")
+    _, staffs_cookie = await signed_in("staff", is_staff=True)
     seen = await announce("old")
     await announce("missed", user=alice)
     async with (
         socket(seen, cookie=alices_cookie) as hers,
         socket(seen, cookie=bobs_cookie) as his,
+        socket(seen, cookie=staffs_cookie) as staffs,
         socket(seen) as visitors,
     ):
         await announce("secret", user=alice)
         await announce("public")
         assert await heard(hers, "public") == ["missed", "secret", "public"]
         assert await heard(his, "public") == await heard(visitors, "public") == ["public"]
+        assert await heard(staffs, "public") == ["public"]
 
 
 @in_a_loop

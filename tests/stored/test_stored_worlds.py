@@ -1,0 +1,86 @@
+"""Every world that a release stored opens whole in this one. Add to these files, and never replace one."""
+
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from zipfile import ZipFile
+
+import pytest
+
+from tests.deployment import Deployment
+
+HERE = Path(__file__).parent
+GROWS = {"django_migrations", "django_content_type", "auth_permission", "runtime_job", "runtime_status"}
+USE_IT = """
+from django.apps import apps
+from django.test import Client
+from accounts.models import User
+from citizens.models import Citizen
+from feed.actions.posts import publish_post
+from feed.models import Post, Stimulus
+from feed.queries import posts
+from runtime.sealing import unseal
+from society.models import Binding
+rows = sum(len(model.objects.all()) for model in apps.get_models())
+(client := Client(headers={"Host": "localhost"})).force_login(User.objects.get(username="admin"))
+pages = [row.get_absolute_url() for model in (Post, Stimulus, Citizen) for row in model.objects.all()]
+pages += ["/world", "/approvals?whose=everyone", "/pulse", "/admin/status", f"{pages[0]}/proof"]
+last = Post.objects.filter(hidden=False, private=False).latest("id")
+new = publish_post(last.author, "Zebras, after an upgrade.", enclave=last.enclave)
+result = {
+    "broken": [page for page in pages if client.get(page).status_code != 200],
+    "secrets": [unseal(row.sealed_destination) for row in Binding.objects.exclude(sealed_destination="")],
+    "found": [len(posts.feed(query=word).items) > 0 for word in ("zebra", "alert")],
+    "continues": new.proof.number == last.author.posts.count(),
+}
+"""
+
+
+def tables_of(path, columns=None):
+    with closing(sqlite3.connect(path)) as database:
+        names = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
+        columns = columns or {
+            table: [column[1] for column in database.execute(f"PRAGMA table_info({table})")]
+            for (table,) in database.execute(f"{names} AND name NOT LIKE 'feed_post_search%'").fetchall()
+        }
+        selects = {
+            table: f"""SELECT "{'", "'.join(names)}" FROM {table}""" for table, names in columns.items()
+        }
+        return columns, {table: set(database.execute(select)) for table, select in selects.items()}
+
+
+def assert_usable(network):
+    used = network.python(USE_IT)
+    assert (used["broken"], used["found"], used["continues"]) == ([], [True, True], True)
+    assert "127.0.0.1:9/hook" in used["secrets"][0]
+    assert network.run("verify")["posts"] > 20
+
+
+@pytest.mark.parametrize("stored", sorted(HERE.glob("*.folder.zip")), ids=lambda path: path.name)
+def test_a_stored_data_folder_keeps_every_value_and_works(stored, tmp_path):
+    ZipFile(stored).extractall(tmp_path)
+    columns, before = tables_of(tmp_path / "world.sqlite3")
+    assert Deployment(tmp_path).run("init")["password"] is None
+    _, after = tables_of(tmp_path / "world.sqlite3", columns)
+    for table, rows in before.items():
+        assert len(rows) <= len(after[table]) if table in GROWS else rows == after[table], table
+    assert_usable(Deployment(tmp_path))
+
+
+@pytest.mark.parametrize("stored", sorted(HERE.glob("*.backup.zip")), ids=lambda path: path.name)
+def test_a_stored_backup_goes_through_postgresql_and_back_to_sqlite_whole(stored, tmp_path, postgres):
+    large, small = (
+        Deployment(tmp_path / "large", DATABASE_URL=postgres.new_database()),
+        Deployment(tmp_path / "small"),
+    )
+    large.run("restore", stored), large.run("backup", tmp_path / "moved.zip")
+    small.run("restore", tmp_path / "moved.zip"), small.run("backup", tmp_path / "back.zip")
+    with ZipFile(stored) as first, ZipFile(tmp_path / "back.zip") as last:
+        for name in first.namelist():
+            if name.startswith("tables/") and Path(name).stem not in GROWS:
+                old, new = ([json.loads(line) for line in each.open(name)] for each in (first, last))
+                places = [new[0].index(column) for column in old[0]]
+                assert old == [[row[place] for place in places] for row in new], name
+        assert (tmp_path / "small" / "fee_key.json").read_bytes() == first.read("files/fee_key.json")
+    assert_usable(large)
