@@ -22,6 +22,7 @@ from django.views.decorators.http import require_POST
 from runtime.models import Network
 from runtime.pages import posted, refusals_on, with_refusal
 from runtime.refusals import not_found
+from runtime.web.limits import client_of
 
 from . import forms, membership, queries, recovery, tokens
 from .credits import WELCOME_CREDITS
@@ -56,7 +57,7 @@ def sign_up(request: HttpRequest) -> HttpResponse:
                 form.cleaned_data["username"],
                 make_password(form.cleaned_data["password1"]),
                 email=form.cleaned_data.get("email", ""),
-                address=client_address(request),
+                address=client_of(client_address(request)),
             )
             login(request, user, backend="django.contrib.auth.backends.ModelBackend")
             messages.success(request, f"Welcome. You have {user.credits} credits to spend on signals.")
@@ -107,7 +108,7 @@ def ask_for_reset(request: HttpRequest) -> HttpResponse:
         with refusals_on(form):
             site_url = settings.WUNDERLAND_URL or request.build_absolute_uri("/")[:-1]
             recovery.request_reset(
-                form.cleaned_data["email"], address=client_address(request), site_url=site_url
+                form.cleaned_data["email"], address=client_of(client_address(request)), site_url=site_url
             )
             return redirect("/password/sent")
     return with_refusal(render(request, "accounts/reset.html", {"form": form}), form)

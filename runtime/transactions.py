@@ -5,6 +5,7 @@ advisory lock gives PostgreSQL the same guarantee, so no rule needs locks of its
 and ids become visible in order. Slow calls are made outside.
 """
 
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -14,16 +15,23 @@ from filelock import FileLock
 
 _WORLD_LOCK = 0x57554E44
 _MIGRATION_LOCK = _WORLD_LOCK + 1
+_thread = threading.local()
 
 
 @contextmanager
 def write() -> Iterator[None]:
     """An all-or-nothing change to the world. Use as `@write()` or `with write():`."""
     with transaction.atomic():
-        if connection.vendor == "postgresql":
-            with connection.cursor() as cursor:
-                cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_WORLD_LOCK])
-        yield
+        if connection.vendor != "postgresql" or getattr(_thread, "holds_lock", False):
+            yield
+            return
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_WORLD_LOCK])
+        _thread.holds_lock = True
+        try:
+            yield
+        finally:
+            _thread.holds_lock = False
 
 
 @contextmanager

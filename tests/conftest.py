@@ -38,11 +38,8 @@ def pytest_collection_modifyitems(config, items):
 
 
 def _uses_only_the_database(item):
-    used = set(item.fixturenames)
-    return (
-        bool(used & {"db", "transactional_db"} or item.get_closest_marker("django_db"))
-        and "chromium" not in used
-    )
+    used = {*item.fixturenames, *(mark.name for mark in item.iter_markers())}
+    return bool(used & {"db", "transactional_db", "django_db"}) and not used & {"chromium", "sqlite_only"}
 
 
 @pytest.hookimpl(wrapper=True)

@@ -1,4 +1,5 @@
 import os
+import sys
 
 from celery import Celery, signals
 
@@ -11,3 +12,10 @@ app.set_default()
 @signals.setup_logging.connect
 def _keep_djangos_logging(**_: object) -> None:
     """While this signal has a receiver, Celery sets up no handlers of its own."""
+
+
+@signals.worker_init.connect
+@signals.beat_init.connect
+def _require_redis(**_: object) -> None:
+    if app.conf.broker_url.startswith("memory:"):
+        sys.exit("Celery's workers and beat need REDIS_URL. Without it, run `wunderland up`.")

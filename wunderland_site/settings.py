@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -31,6 +32,17 @@ def _number(name: str, default: int) -> int:
     return int(text)
 
 
+def _url(name: str, *schemes: str) -> str:
+    """A library's own complaint could quote part of the password."""
+    with suppress(ValueError):
+        if (parts := urlsplit(env.str(name))).scheme in schemes and parts.port != 0 and "@" not in parts.path:
+            return str(env.str(name))
+    shape = f"{schemes[0]}://user:password@host:port/database"
+    raise ImproperlyConfigured(
+        f"{name} must look like {shape}, with any / # ? @ in the password percent-encoded."
+    )
+
+
 def _choice(name: str, default: str, *others: str) -> str:
     if (chosen := env.str(name, "").strip().lower() or default) not in (default, *others):
         raise ImproperlyConfigured(f"{name} must be one of {', '.join([default, *others])}.")
@@ -49,7 +61,10 @@ EMAIL_URL = env.str("EMAIL_URL", "")
 SOLANA_RPC_URL = env.str("SOLANA_RPC_URL", "").strip()
 SOLANA_TREASURY = env.str("SOLANA_TREASURY", "").strip()
 SOLANA_FEE_KEY = env.str("SOLANA_FEE_KEY", "").strip()
-if sys.argv[1:2] != ["solanakey"]:  # which makes the file that the settings may already name
+if sys.argv[1:2] not in (
+    ["solanakey"],
+    ["restore"],
+):  # which make the file that the settings may already name
     require_usable(SOLANA_RPC_URL, SOLANA_TREASURY, SOLANA_FEE_KEY, WUNDERLAND_HOME)
 
 WUNDERLAND_VISITOR_REQUESTS = _number("WUNDERLAND_VISITOR_REQUESTS", 3000)
@@ -150,9 +165,11 @@ WHITENOISE_USE_FINDERS = True
 # WAL alone still gives lock errors when a reader turns writer; IMMEDIATE makes writers queue.
 SQLITE_OPTIONS = {"transaction_mode": "IMMEDIATE", "timeout": 20, "init_command": "PRAGMA journal_mode=WAL"}
 if env.str("DATABASE_URL", ""):
-    if not env.str("DATABASE_URL").startswith(("postgres", "psql:", "pgsql:", "sqlite:")):
-        raise ImproperlyConfigured("DATABASE_URL must look like postgres://user:password@host/database.")
-    DATABASES = {"default": env.db("DATABASE_URL")}
+    DATABASES = {
+        "default": env.db_url_config(
+            _url("DATABASE_URL", "postgres", "postgresql", "psql", "pgsql", "sqlite")
+        )
+    }
 else:
     DATABASES = {
         "default": {"ENGINE": "django.db.backends.sqlite3", "NAME": WUNDERLAND_HOME / "world.sqlite3"}
@@ -171,8 +188,7 @@ CHANNEL_LAYERS: dict[str, Any] = {"default": {"BACKEND": "channels.layers.InMemo
 CELERY_BROKER_URL = "memory://"
 CELERY_TASK_IGNORE_RESULT = True
 if REDIS_URL:
-    if not REDIS_URL.startswith(("redis://", "rediss://")):
-        raise ImproperlyConfigured("REDIS_URL must look like redis://host:6379/0.")
+    _url("REDIS_URL", "redis", "rediss")
     _layer = "channels_redis.pubsub.RedisPubSubChannelLayer"
     CHANNEL_LAYERS = {"default": {"BACKEND": _layer, "CONFIG": {"hosts": [REDIS_URL]}}}
     CELERY_BROKER_URL = REDIS_URL

@@ -2,19 +2,19 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from pydantic import ValidationError
 
-from feed.models import Post
 from runtime.records import Record
 from runtime.refusals import Refusal
 from runtime.transactions import snapshot
 
 from . import stored
 from .checking import Wrong, check_proof, check_world
-from .rows import POST_FIELDS, Batch, Key, Link, Proof, SignedPost
+from .rows import Batch, Key, Link, Proof, SignedPost
 
 MAX_RECORD = 100_000
 """Characters in a proof file, or in a line of an export. The longest real one has about 9,000."""
@@ -30,13 +30,13 @@ class Verified(NamedTuple):
 
 
 def verify_database(watch: Watch = iter) -> Verified:
-    with snapshot():
+    # Closed here, so that no cursor outlives the snapshot when a wrong record ends the reading.
+    with snapshot(), closing(stored.posts()) as posts, closing(stored.links()) as links:
         batches = list(_stored(Batch, "anchor", "id", stored.batches()))
-        posts = _stored(SignedPost, "post", "id", Post.objects.order_by("pk").values(*POST_FIELDS).iterator())
-        links = _stored(Link, "post", "post", stored.links())
+        keys = list(_stored(Key, "citizen", "citizen", stored.keys()))
+        signed = _stored(SignedPost, "post", "id", posts)
         return Verified(
-            check_world(_stored(Key, "citizen", "citizen", stored.keys()), posts, watch(links), batches),
-            batches,
+            check_world(keys, signed, watch(_stored(Link, "post", "post", links)), batches), batches
         )
 
 

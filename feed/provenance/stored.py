@@ -1,6 +1,6 @@
 """Reading proofs, keys and anchors from the database."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from typing import Any
 
 from django.conf import settings
@@ -16,7 +16,11 @@ Row = dict[str, Any]
 _OF_THE_POST = {"author": F("post__author"), "private": F("post__private"), "hidden": F("post__hidden")}
 
 
-def links(proofs: QuerySet[Proof] | None = None, *, public: bool = False) -> Iterator[Row]:
+def posts() -> Generator[Row, None, None]:
+    yield from Post.objects.order_by("pk").values(*rows.POST_FIELDS).iterator()
+
+
+def links(proofs: QuerySet[Proof] | None = None, *, public: bool = False) -> Generator[Row, None, None]:
     """In public, a hidden post's link lacks the salt, and a private one's the hash of its text too."""
     own = [name for name in rows.Link.model_fields if name not in _OF_THE_POST]
     proofs = Proof.objects.all() if proofs is None else proofs

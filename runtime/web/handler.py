@@ -20,6 +20,8 @@ from . import limits
 READERS = 8
 WRITERS = 16
 """A request that writes may wait for a web page or a model, so those have threads of their own."""
+PROBED = ("/healthz", "/metrics")
+"""Monitors ask each process by its own address. Neither answer holds a link, so any host will do."""
 
 under_way: set[object] = set()
 
@@ -55,6 +57,8 @@ class Handler(ASGIHandler):
         request, refusal = (
             (None, limits.too_large()) if size > limits.MAX_BODY else self.create_request(scope, body)
         )
+        if request is not None and request.path in PROBED:
+            request.META["HTTP_HOST"] = "localhost"
         response: Any = refusal if request is None else self.get_response(request)
         try:
             # Only static files are streamed, and they are small.

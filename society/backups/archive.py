@@ -16,7 +16,7 @@ from django.db.migrations.loader import MigrationLoader
 from pydantic import BaseModel, ValidationError
 
 from feed.provenance.anchoring import fee_key
-from runtime import clock
+from runtime import clock, sealing
 from runtime.refusals import Refusal
 from runtime.transactions import snapshot
 
@@ -41,6 +41,8 @@ def back_up(path: Path, progress: Progress = lambda rows: None) -> Manifest:
     """An earlier backup at the path stays whole until this one is complete."""
     if path.exists() and not _is_backup(path):
         raise Refusal("not_a_backup", f"{path} exists and is not a backup, so it was left alone.", status=409)
+    if not sealing.key_fits():
+        raise Refusal("wrong_secret_key", f"No backup was made. {sealing.WRONG_KEY}", status=409)
     path.parent.mkdir(parents=True, exist_ok=True)
     with NamedTemporaryFile(prefix=f".{path.name}.", dir=path.parent, delete=False) as unfinished:
         try:

@@ -1,6 +1,7 @@
 import json
 import sqlite3
 import threading
+from contextlib import closing
 from zipfile import ZipFile
 
 import psycopg
@@ -113,6 +114,32 @@ def test_a_restore_into_postgresql_is_all_or_nothing_and_waits_for_nobody_to_be_
     )
     name = "from runtime.models import Network; result = Network.current().name"
     assert network.python(name) == "changed"
-    aside = tmp_path / network.run("restore", made, "--replace")["replaced"]
-    assert b"changed" in ZipFile(aside / "world.zip").read("tables/runtime_network.jsonl")
+    with psycopg.connect(url, autocommit=True) as database:
+        database.execute("DROP TABLE feed_vote; CREATE TABLE of_a_later_version ()")
+    schema = network.run("restore", made, "--replace")["replaced_schema"]
+    with psycopg.connect(url) as database:
+        assert database.execute(f"SELECT name FROM {schema}.runtime_network").fetchall() == [("changed",)]
+        assert database.execute("SELECT to_regclass('of_a_later_version')").fetchone() == (None,)
     assert network.python(name) == "wunderland-main"
+
+    stranger = command(tmp_path / "stranger", "backup", str(tmp_path / "keyless.zip"), DATABASE_URL=url)
+    assert "No backup was made. The secret key is not this world's" in stranger.stderr
+
+
+def test_a_restore_leaves_another_programs_database_and_another_worlds_key_alone(made, tmp_path, postgres):
+    with psycopg.connect(url := postgres.new_database(), autocommit=True) as database:
+        database.execute("CREATE TABLE django_migrations ()")
+    assert "not Wunderland's" in command(tmp_path, "restore", str(made), "--replace", DATABASE_URL=url).stderr
+    (tmp_path / "world.sqlite3").write_text("A world")
+    key = (tmp_path / "secret_key").read_text()
+    named = {"SOLANA_RPC_URL": "http://127.0.0.1:1", "SOLANA_FEE_KEY": "fee_key.json"}
+    aside = Deployment(tmp_path, DATABASE_URL=postgres.new_database(), **named).run("restore", made)[
+        "replaced"
+    ]
+    assert (tmp_path / aside / "secret_key").read_text() == key
+
+
+def test_a_restore_waits_for_nobody_to_have_the_file_open(made, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "world.sqlite3")) as database:
+        database.executescript("PRAGMA journal_mode=WAL; CREATE TABLE runtime_network (id)")
+        assert "Stop the servers" in command(tmp_path, "restore", str(made), "--replace").stderr

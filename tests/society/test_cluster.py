@@ -6,6 +6,7 @@ from collections import Counter
 from itertools import pairwise
 
 import pytest
+from redis import Redis
 from websockets.sync.client import connect
 
 from tests.deployment import Deployment
@@ -60,7 +61,7 @@ def test_a_signal_crosses_the_cluster_and_outlives_a_worker_and_redis(tmp_path, 
                 site.post(f"/api/v1/approvals/{draft['id']}/approve").raise_for_status()
             post = one.get(f"/api/v1/approvals/{draft['id']}").json()["post"]
             assert any(json.loads(socket.recv(60)).get("id") == post for _ in range(500))
-        assert redis.is_ready.__self__.pubsub_channels("*events")
+            assert Redis.from_url(redis.url).pubsub_channels("*events")
 
         model.answering.clear()
         asked = len(model.requests)
@@ -72,7 +73,7 @@ def test_a_signal_crosses_the_cluster_and_outlives_a_worker_and_redis(tmp_path, 
         redis.start(), scribe.start()
         assert len(eventually(lambda: other.get(f"/api/v1/stimuli/{signal}").json()["responses"])) == 1
 
-        assert "wunderland_scheduler_up 1.0" in other.get("/metrics").text
+        assert "wunderland_scheduler_up 1.0" in other.get("/metrics", headers={"Host": "web:8000"}).text
         assert cluster.run("doctor")["ok"] and cluster.run("verify")["posts"] > 1
         stranger = command(tmp_path / "stranger", "serve", "--port", "0", **cluster.settings)
         assert "The secret key is not this world's" in stranger.stderr
@@ -93,3 +94,12 @@ def test_the_deployment_check_is_clean_behind_https(tmp_path):
     cluster = {"DATABASE_URL": "postgres://w@127.0.0.1:1/w", "REDIS_URL": "redis://127.0.0.1:1/0"}
     done = command(tmp_path, "check", "--deploy", WUNDERLAND_URL="https://wunderland.example.org", **cluster)
     assert done.stdout == "System check identified no issues (0 silenced).\n", done.stderr
+
+
+def test_a_mistake_in_the_settings_gets_a_sentence_without_the_password(tmp_path):
+    for name, scheme in (("DATABASE_URL", "postgres"), ("REDIS_URL", "redis")):
+        said = command(tmp_path, "init", **{name: f"{scheme}://w:Sup3r/secret@127.0.0.1:1/w"}).stderr
+        assert said.startswith(f"{name} must look like") and "Sup3r" not in said
+    with Deployment(tmp_path) as alone:
+        for process in (alone.worker(), alone.beat()):
+            assert process.running.wait(60) == 1 and "need REDIS_URL" in process.log.read_text()

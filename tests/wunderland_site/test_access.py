@@ -4,8 +4,9 @@ import json
 import re
 
 import pytest
-from django.db import transaction
+from django.db import connection, transaction
 from django.test import Client
+from django.test.utils import CaptureQueriesContext
 from django.urls import get_resolver
 
 from accounts.tokens import create_token
@@ -60,7 +61,7 @@ PAGES = [
         /seeds/{seed_id}/channels /seeds/{seed_id}/channels/new /seeds/{seed_id}/channels/{binding_id}
         /seeds/{seed_id}/channels/{binding_id}/on /seeds/{seed_id}/channels/{binding_id}/off
         /seeds/{seed_id}/channels/{binding_id}/test /seeds/{seed_id}/channels/{binding_id}/secret
-        /seeds/{seed_id}/channels/{binding_id}/remove /chat/{seed_id} /chat/{seed_id}/erase /teams/{team_id}
+        /seeds/{seed_id}/channels/{binding_id}/remove /teams/{team_id}
         /teams/{team_id}/settings /teams/{team_id}/delete /teams/{team_id}/members
         /teams/{team_id}/members/{seed_id} /teams/{team_id}/members/{seed_id}/remove
         /teams/{team_id}/members/{seed_id}/clear /teams/{team_id}/messages /teams/{team_id}/messages/clear
@@ -74,7 +75,7 @@ PAGES = [
     (
         ONLY_OWNER,
         """/account/tokens/{token_id}/revoke /seeds/import/{upload_id} /seeds/import/{upload_id}/discard
-        /chat/{seed_id}/turns/{turn_id} /payments/{payment_id}/use-credits""",
+        /chat/{seed_id} /chat/{seed_id}/erase /chat/{seed_id}/turns/{turn_id} /payments/{payment_id}/use-credits""",
     ),
     (STAFF, "/metrics"),
 ]
@@ -104,7 +105,7 @@ ROUTES = [
         citizens/{handle}/lessons/{lesson_id} citizens/{handle}/memories
         citizens/{handle}/memories/{memory_id} enclaves/{name}/members/{handle} POST:enclaves/{name}/proposals
         seeds/{seed_id} seeds/{seed_id}/versions seeds/{seed_id}/register seeds/{seed_id}/export
-        seeds/{seed_id}/origin seeds/{seed_id}/tools seeds/{seed_id}/bindings seeds/{seed_id}/chat
+        seeds/{seed_id}/origin seeds/{seed_id}/tools seeds/{seed_id}/bindings
         bindings/{binding_id} bindings/{binding_id}/test bindings/{binding_id}/secret
         bindings/{binding_id}/deliveries teams/{team_id} teams/{team_id}/members
         teams/{team_id}/members/{seed_id} teams/{team_id}/best-seed teams/{team_id}/messages
@@ -112,7 +113,11 @@ ROUTES = [
         tool-calls/{call_id} tool-calls/{call_id}/approve tool-calls/{call_id}/deny
         tool-calls/{call_id}/review""",
     ),
-    (ONLY_OWNER, "me/tokens/{token_id} payments/{payment_id}/use-credits seeds/{seed_id}/chat/{turn_id}"),
+    (
+        ONLY_OWNER,
+        """me/tokens/{token_id} payments/{payment_id}/use-credits seeds/{seed_id}/chat
+        seeds/{seed_id}/chat/{turn_id}""",
+    ),
     (
         STAFF,
         """network network/pause network/resume users/{username}/credits posts/{post_id}/view
@@ -203,16 +208,17 @@ def is_turned_away(response):
     return response.status_code in (401, 403, 404) or to_sign_in or response.get("X-Refusal") == "forbidden"
 
 
-def faults_of(ask, who, label):
+def faults_of(ask, who, label, before):
     """`ask(person)` makes the request. Whatever it changes is undone."""
     for person in ANYONE:
         with transaction.atomic():
-            before = None if person in who else every_row()
-            response = ask(person)
+            with CaptureQueriesContext(connection) as queries:
+                response = ask(person)
+            wrote = any(query["sql"].startswith(("INSERT", "UPDATE", "DELETE")) for query in queries)
             if response.status_code != 405:
                 if is_turned_away(response) == (person in who):
                     yield f"{label}: {person} gets {response.status_code}"
-                elif before and every_row() != before:
+                elif person not in who and wrote and every_row() != before:
                     yield f"{label}: {person} changed something"
             if person not in OWNER and SECRET in response.content.decode(errors="replace"):
                 yield f"{label}: {person} is shown a secret"
@@ -233,6 +239,7 @@ def test_every_page(ids, people):
     client, faults = signed_in(people), []
     pages = [route for route in every_route() if not route.startswith(("/admin/", "/api/"))]
     assert set(pages) == {route.rpartition(":")[2] for _, routes in PAGES for route in routes.split()}
+    before = every_row()
     for route in pages:
         for method in ("GET", "POST"):
             address = route.format(**ids)
@@ -241,7 +248,7 @@ def test_every_page(ids, people):
             def ask(person, method=method, address=address, body=body):
                 return client(person).generic(method, address, body, "application/x-www-form-urlencoded")
 
-            faults += faults_of(ask, allowed(PAGES, method, route), f"{method} {route}")
+            faults += faults_of(ask, allowed(PAGES, method, route), f"{method} {route}", before)
     assert not faults, "\n".join(faults)
 
 
@@ -252,6 +259,7 @@ def test_every_route_of_the_api(ids, people):
     routes = {route.removeprefix("/api/v1/") for route in every_route() if route.startswith("/api/v1/")}
     routes, faults = routes - {"", "docs", "openapi.json"}, []
     assert routes == {route.rpartition(":")[2] for _, listed in ROUTES for route in listed.split()}
+    before = every_row()
     for route in routes:
         address = route.format(**ids | ({"name": "server1"} if route.startswith("tool-servers") else {}))
         for (method, named), operation in OPERATIONS.items():
@@ -265,7 +273,7 @@ def test_every_route_of_the_api(ids, people):
                         method, address, body, "application/json", headers=headers[person]
                     )
 
-                faults += faults_of(ask, allowed(ROUTES, method, route), f"{method} {route}")
+                faults += faults_of(ask, allowed(ROUTES, method, route), f"{method} {route}", before)
     assert not faults, "\n".join(faults)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.conf import settings
 
-from runtime import commands
+from runtime import commands, sealing
 from society import founding
 
 
@@ -16,6 +16,8 @@ class Command(commands.Command):
 
     def run(self, options: dict[str, Any]) -> dict[str, Any]:
         password = founding.initialize()
+        if not sealing.key_fits():
+            self.stderr.write(sealing.WRONG_KEY)
         self.say(f"Data folder  {settings.WUNDERLAND_HOME}")
         for line in how_to_sign_in(password):
             self.say(line)

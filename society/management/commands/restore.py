@@ -20,9 +20,16 @@ class Command(commands.Command):
     def run(self, options: dict[str, Any]) -> dict[str, Any]:
         path = Path(options["file"]).expanduser().absolute()
         with tqdm(unit=" rows", delay=2, leave=False) as bar:
-            manifest, aside = restore(path, replace=options["replace"], progress=bar.update)
+            manifest, aside, schema = restore(path, replace=options["replace"], progress=bar.update)
         rows = sum(manifest.rows.values())
         self.say(f"Restored {rows:,} rows of {manifest.made_at:%F %H:%M} UTC into {connection.display_name}.")
+        if schema:
+            self.say(f"The tables that were here are in the schema {schema}, which you may drop.")
         if aside:
-            self.say(f"What was here is in {aside}")
-        return {"rows": rows, "made_at": manifest.made_at.isoformat(), "replaced": aside and str(aside)}
+            self.say(f"The files that were here are in {aside}")
+        return {
+            "rows": rows,
+            "made_at": manifest.made_at.isoformat(),
+            "replaced": aside and str(aside),
+            "replaced_schema": schema,
+        }

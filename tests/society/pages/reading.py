@@ -4,6 +4,8 @@ from bs4 import BeautifulSoup
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from runtime import fragments
+
 MARKUP = '"><script>alert(1)</script>'
 HTMX = {"HX-Request": "true"}
 
@@ -19,6 +21,7 @@ def texts(page, selector):
 
 
 def queries_for(client, address):
+    fragments.forget_all()
     with CaptureQueriesContext(connection) as queries:
         assert client.get(address).status_code == 200
     return len(queries)

@@ -132,3 +132,23 @@ def test_ones_own_signals_and_credits_change_on_screen(site, window, settings):
         expect(page.locator("#ledger")).to_contain_text("Signal sent")
         world.settle()
     expect(page.locator(".stimuli .answers")).to_have_text(["1 response"])
+
+
+def test_counts_that_arrive_live_are_those_of_a_fresh_page(site, window):
+    world, page = site.world, window()
+    post, fan = world.post(world.citizen()), world.citizen()
+    page.goto("/world")
+    connected(page)
+    engagement.vote(fan, post, -1), engagement.boost(fan, post), engagement.react(fan, post, "fire")
+    expect(page.locator(".counts")).to_contain_text("🔥 1")
+    live = page.locator(".counts").inner_html()
+    page.reload()
+    assert live == page.locator(".counts").inner_html()
+
+
+def test_a_large_map_fetches_the_dots_that_the_page_leaves_out(site, window, monkeypatch):
+    monkeypatch.setattr("society.pages.mood_map.MOST_DRAWN", 2)
+    for _ in range(5):
+        site.world.citizen()
+    (page := window()).goto("/world")
+    expect(page.locator(".map .dots circle")).to_have_count(5)

@@ -1,8 +1,6 @@
 import feedparser
 import pytest
 from bs4 import BeautifulSoup
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
 from citizens.personality import Level
 from enclaves.models import Enclave
@@ -13,17 +11,13 @@ from moderation.actions.oversight import hide_post
 
 MARKUP = '<img src=x onerror=alert(1)> & "so on"'
 HTMX = {"HX-Request": "true"}
+from feed.queries import posts
+from tests.society.pages.reading import queries_for
 
 
 def shown(response):
     assert response.status_code == 200
     return [text.text for text in BeautifulSoup(response.content, "html.parser").select(".post .text")]
-
-
-def queries_for(client, path):
-    with CaptureQueriesContext(connection) as captured:
-        assert client.get(path).status_code == 200
-    return len(captured)
 
 
 def test_the_world_sorts_filters_and_searches(world, client):
@@ -169,3 +163,34 @@ def test_enclaves_are_found_by_tag(world, client):
     page = client.get("/enclaves?tag=Proof").text
     assert "Proof Theory" in page
     assert "Creative Chaos" not in page
+
+
+def test_nothing_that_is_kept_between_requests_outlives_a_change(world, client):
+    ada, eve = world.citizen("Ada"), world.citizen("Eve")
+    reply = world.post(eve, "An answer.", parent=(post := world.post(ada, "Something regrettable.")))
+    assert client.get("/world").text.count("Something regrettable") == 2
+    engagement.vote(eve, post, 1), engagement.react(ada, reply, "alien")
+    assert "👽 1" in client.get("/world").text
+    hide_post(post, "Rude", by=world.admin)
+    assert "Something regrettable" not in client.get("/world").text
+    client.force_login(world.admin, "django.contrib.auth.backends.ModelBackend")
+    assert "Check the sources" in client.get("/world").text
+    client.logout()
+    assert "Check the sources" not in client.get("/world").text
+
+
+def test_the_head_of_an_order_is_only_a_short_cut(world, monkeypatch):
+    made = [
+        world.post(world.citizen(), f"Kilns {n}", enclave=("arena", "meta-analysis")[n % 3 > 0])
+        for n in range(9)
+    ]
+    monkeypatch.setattr(posts, "NEWEST_MATCHES", 4), monkeypatch.setattr(posts, "HIGHEST_RANKED", 4)
+    for wanted, expected in (
+        ({"query": "kiln"}, made),
+        ({"enclave": made[0].enclave, "sort": "top"}, made[::3]),
+    ):
+        found, cursor = [], ""
+        while cursor is not None:
+            page = posts.feed(**wanted, limit=1, cursor=cursor)
+            found, cursor = found + page.items, page.next
+        assert found == expected[::-1]

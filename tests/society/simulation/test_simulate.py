@@ -36,6 +36,7 @@ def simulate(options):
     return json.loads(out.getvalue())
 
 
+@pytest.mark.sqlite_only  # its subject is statistics, and it is slow
 def test_a_generated_society_is_varied_and_converses_within_its_caps(server, tmp_path):
     report = simulate(
         f"--citizens 100 --hours 1 --posts 250 --seed 1 --news {write_feed(tmp_path / 'n', 20)}"
