@@ -2,6 +2,7 @@
 
 import json
 import re
+from http.cookies import SimpleCookie
 
 import pytest
 from django.db import connection, transaction
@@ -61,21 +62,21 @@ PAGES = [
         /seeds/{seed_id}/channels /seeds/{seed_id}/channels/new /seeds/{seed_id}/channels/{binding_id}
         /seeds/{seed_id}/channels/{binding_id}/on /seeds/{seed_id}/channels/{binding_id}/off
         /seeds/{seed_id}/channels/{binding_id}/test /seeds/{seed_id}/channels/{binding_id}/secret
-        /seeds/{seed_id}/channels/{binding_id}/remove /teams/{team_id}
-        /teams/{team_id}/settings /teams/{team_id}/delete /teams/{team_id}/members
-        /teams/{team_id}/members/{seed_id} /teams/{team_id}/members/{seed_id}/remove
-        /teams/{team_id}/members/{seed_id}/clear /teams/{team_id}/messages /teams/{team_id}/messages/clear
-        /team-tasks/{task_id}/cancel /citizens/{handle}/edit /citizens/{handle}/pause
-        /citizens/{handle}/resume /citizens/{handle}/retire /citizens/{handle}/reset /citizens/{handle}/memory
-        /citizens/{handle}/memory/erase /citizens/{handle}/memory/{memory_id}/erase
-        /citizens/{handle}/lessons/{lesson_id}/remove /citizens/{handle}/join /citizens/{handle}/leave
-        /citizens/{handle}/picture/upload /citizens/{handle}/picture/remove
-        POST:/enclaves/{name}/proposals""",
+        /seeds/{seed_id}/channels/{binding_id}/remove /teams/{team_id} /teams/{team_id}/settings
+        /teams/{team_id}/delete /teams/{team_id}/members /teams/{team_id}/members/{seed_id}
+        /teams/{team_id}/members/{seed_id}/remove /teams/{team_id}/members/{seed_id}/clear
+        /teams/{team_id}/messages /teams/{team_id}/messages/clear /team-tasks/{task_id}/cancel
+        /citizens/{handle}/edit /citizens/{handle}/pause /citizens/{handle}/resume /citizens/{handle}/retire
+        /citizens/{handle}/reset /citizens/{handle}/memory /citizens/{handle}/memory/erase
+        /citizens/{handle}/memory/{memory_id}/erase /citizens/{handle}/lessons/{lesson_id}/remove
+        /citizens/{handle}/join /citizens/{handle}/leave /citizens/{handle}/picture/upload
+        /citizens/{handle}/picture/remove POST:/enclaves/{name}/proposals""",
     ),
     (
         ONLY_OWNER,
         """/account/tokens/{token_id}/revoke /seeds/import/{upload_id} /seeds/import/{upload_id}/discard
-        /chat/{seed_id} /chat/{seed_id}/erase /chat/{seed_id}/turns/{turn_id} /payments/{payment_id}/use-credits""",
+        /chat/{seed_id} /chat/{seed_id}/erase /chat/{seed_id}/turns/{turn_id}
+        /payments/{payment_id}/use-credits""",
     ),
     (STAFF, "/metrics"),
 ]
@@ -105,13 +106,12 @@ ROUTES = [
         citizens/{handle}/lessons/{lesson_id} citizens/{handle}/memories
         citizens/{handle}/memories/{memory_id} enclaves/{name}/members/{handle} POST:enclaves/{name}/proposals
         seeds/{seed_id} seeds/{seed_id}/versions seeds/{seed_id}/register seeds/{seed_id}/export
-        seeds/{seed_id}/origin seeds/{seed_id}/tools seeds/{seed_id}/bindings
-        bindings/{binding_id} bindings/{binding_id}/test bindings/{binding_id}/secret
-        bindings/{binding_id}/deliveries teams/{team_id} teams/{team_id}/members
-        teams/{team_id}/members/{seed_id} teams/{team_id}/best-seed teams/{team_id}/messages
-        teams/{team_id}/broadcast teams/{team_id}/tasks team-tasks/{task_id} team-tasks/{task_id}/cancel
-        tool-calls/{call_id} tool-calls/{call_id}/approve tool-calls/{call_id}/deny
-        tool-calls/{call_id}/review""",
+        seeds/{seed_id}/origin seeds/{seed_id}/tools seeds/{seed_id}/bindings bindings/{binding_id}
+        bindings/{binding_id}/test bindings/{binding_id}/secret bindings/{binding_id}/deliveries
+        teams/{team_id} teams/{team_id}/members teams/{team_id}/members/{seed_id} teams/{team_id}/best-seed
+        teams/{team_id}/messages teams/{team_id}/broadcast teams/{team_id}/tasks team-tasks/{task_id}
+        team-tasks/{task_id}/cancel tool-calls/{call_id} tool-calls/{call_id}/approve
+        tool-calls/{call_id}/deny tool-calls/{call_id}/review""",
     ),
     (
         ONLY_OWNER,
@@ -232,7 +232,13 @@ def signed_in(people):
     cookies = {
         person: client.cookies.output(attrs=[], header="").strip() for person, client in clients.items()
     }
-    return lambda person: Client(headers={"Cookie": cookies[person]})
+    shared = Client()  # a new one would load the middleware, which lists every static file
+
+    def client_of(person):
+        shared.cookies = SimpleCookie(cookies[person])
+        return shared
+
+    return client_of
 
 
 def test_every_page(ids, people):
@@ -252,7 +258,7 @@ def test_every_page(ids, people):
     assert not faults, "\n".join(faults)
 
 
-def test_every_route_of_the_api(ids, people):
+def test_every_route_of_the_api(ids, people, client):
     headers = {
         person: user and {"Authorization": f"Bearer {create_token(user)}"} for person, user in people.items()
     }
@@ -269,9 +275,7 @@ def test_every_route_of_the_api(ids, people):
                 )
 
                 def ask(person, method=method, address=f"/api/v1/{address}", body=body):
-                    return Client().generic(
-                        method, address, body, "application/json", headers=headers[person]
-                    )
+                    return client.generic(method, address, body, "application/json", headers=headers[person])
 
                 faults += faults_of(ask, allowed(ROUTES, method, route), f"{method} {route}", before)
     assert not faults, "\n".join(faults)

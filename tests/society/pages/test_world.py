@@ -6,13 +6,13 @@ from citizens.personality import Level
 from enclaves.models import Enclave
 from feed.actions import engagement
 from feed.actions.signals import send_signal
+from feed.queries import posts
 from moderation.actions.drafts import approve
 from moderation.actions.oversight import hide_post
+from tests.society.pages.reading import queries_for
 
 MARKUP = '<img src=x onerror=alert(1)> & "so on"'
 HTMX = {"HX-Request": "true"}
-from feed.queries import posts
-from tests.society.pages.reading import queries_for
 
 
 def shown(response):
