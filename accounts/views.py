@@ -1,7 +1,7 @@
 """Signing up and in, passwords, and the account page."""
 
 import math
-from typing import Any, cast
+from typing import Any
 
 from axes.models import AccessAttempt
 from axes.utils import reset as lift_lock_out
@@ -25,14 +25,10 @@ from runtime.refusals import not_found
 from runtime.web.limits import client_of
 
 from . import forms, membership, queries, recovery, tokens
+from .access import signed_in
 from .credits import WELCOME_CREDITS
 from .models import User
 from .throttle import client_address
-
-
-def signed_in(request: HttpRequest) -> User:
-    """The user of a view that is behind `login_required`."""
-    return cast(User, request.user)
 
 
 def next_page(request: HttpRequest) -> str:
@@ -145,7 +141,7 @@ class ChangePassword(auth.PasswordChangeView):
 @never_cache
 @login_required
 def account(request: HttpRequest, **shown: Any) -> HttpResponse:
-    user = signed_in(request)
+    user = signed_in(request.user)
     context = {
         "mail": bool(settings.EMAIL_URL),
         "email_form": forms.EmailForm(initial={"email": user.email, "email_drafts": user.email_drafts}),
@@ -164,7 +160,7 @@ def change_email(request: HttpRequest) -> HttpResponse:
     form = forms.EmailForm(request.POST)
     if form.is_valid():
         with refusals_on(form):
-            membership.set_email(signed_in(request), **form.cleaned_data)
+            membership.set_email(signed_in(request.user), **form.cleaned_data)
             messages.success(request, "Your email settings are saved.")
             return redirect("/account")
     return with_refusal(account(request, email_form=form), form)
@@ -185,7 +181,7 @@ def create_token(request: HttpRequest) -> HttpResponse:
             )
             return redirect("/account")
         with refusals_on(form):
-            token = tokens.create_token(signed_in(request), form.cleaned_data["name"])
+            token = tokens.create_token(signed_in(request.user), form.cleaned_data["name"])
             request.session["token_forms"] = [key, *spent][: tokens.MAX_TOKENS]
             return account(request, token=token)
     return with_refusal(account(request, token_form=form), form)
@@ -194,6 +190,6 @@ def create_token(request: HttpRequest) -> HttpResponse:
 @login_required
 @require_POST
 def revoke_token(request: HttpRequest, token_id: int) -> HttpResponse:
-    tokens.revoke_token(signed_in(request), token_id)
+    tokens.revoke_token(signed_in(request.user), token_id)
     messages.success(request, "The token is revoked.")
     return redirect("/account")

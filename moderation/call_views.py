@@ -9,7 +9,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
-from accounts.views import next_page, signed_in
+from accounts.access import signed_in
+from accounts.views import next_page
 from runtime.pages import wants_fragment
 from runtime.validation import InvalidField
 
@@ -24,13 +25,13 @@ def queue(request: HttpRequest) -> dict[str, Any]:
     """The waiting calls, but for those up to the one that an open page has last been given."""
     everyone, given = request.GET.get("whose") == "everyone", request.GET.get("after", "")
     after = int(given) if given.isdecimal() and len(given) < 18 else 0
-    waiting = queries.waiting(queries.tool_calls(signed_in(request), everyone=everyone))
+    waiting = queries.waiting(queries.tool_calls(signed_in(request.user), everyone=everyone))
     calls = list(waiting.filter(pk__gt=after).order_by("id")[:MOST_SHOWN])
     return {"calls": calls, "last_call": calls[-1].pk if calls else after, "everyone": everyone}
 
 
 def reviews(request: HttpRequest) -> dict[str, Any]:
-    unreviewed = queries.unreviewed(queries.tool_calls(signed_in(request)))
+    unreviewed = queries.unreviewed(queries.tool_calls(signed_in(request.user)))
     by_seed = unreviewed.values(key=F("seed__seed_id"), name=F("seed__name")).annotate(calls=Count("id"))
     return {"to_review": by_seed.order_by("-calls", "key")[:MOST_SHOWN]}
 
@@ -45,7 +46,7 @@ def arrivals(request: HttpRequest) -> HttpResponse:
 @never_cache
 @login_required
 def verdict(request: HttpRequest, call_id: int) -> HttpResponse:
-    user = signed_in(request)
+    user = signed_in(request.user)
     call = queries.tool_call_by_id(call_id, user)
     if request.method == "POST":
         if (decision := _DECISIONS.get(request.POST.get("decision", ""))) is None:

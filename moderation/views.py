@@ -12,7 +12,8 @@ from django.template.loader import render_to_string
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from accounts.views import next_page, signed_in
+from accounts.access import signed_in
+from accounts.views import next_page
 from citizens.models import Citizen
 from feed.models import MAX_POST_LENGTH
 from runtime.pages import wants_fragment
@@ -36,7 +37,7 @@ def _everyone(request: HttpRequest) -> bool:
 
 def _queue(request: HttpRequest) -> dict[str, Any]:
     everyone = _everyone(request)
-    pending = queries.pending(signed_in(request), everyone=everyone)
+    pending = queries.pending(signed_in(request.user), everyone=everyone)
     return {
         "page": paginate(pending, "id", cursor=request.GET.get("cursor")),
         "total": pending.count(),
@@ -47,7 +48,7 @@ def _queue(request: HttpRequest) -> dict[str, Any]:
 
 
 def _aftermath(request: HttpRequest) -> dict[str, Any]:
-    user, everyone = signed_in(request), _everyone(request)
+    user, everyone = signed_in(request.user), _everyone(request)
     return {
         "waiting": queries.waiting_their_turn(user, everyone=everyone)[:25],
         "decided": queries.just_decided(user, everyone=everyone)[:5],
@@ -56,7 +57,7 @@ def _aftermath(request: HttpRequest) -> dict[str, Any]:
 
 def _named(request: HttpRequest, fields: QueryDict) -> list[Draft]:
     """The drafts that a request names, oldest first. One that is not the user's refuses them all."""
-    user, ids = signed_in(request), set(fields.getlist("draft"))
+    user, ids = signed_in(request.user), set(fields.getlist("draft"))
     if len(ids) > MOST_AT_ONCE:
         raise Refusal("too_many_drafts", f"Choose at most {MOST_AT_ONCE} drafts at once.")
     numbers = [int(text) for text in ids if text.isdecimal() and len(text) < 18]
@@ -82,7 +83,7 @@ def _report(draft: Draft) -> dict[str, Any]:
 @never_cache
 @login_required
 def queue(request: HttpRequest) -> HttpResponse:
-    has_citizens = Citizen.objects.filter(seed__owner=signed_in(request)).exists()
+    has_citizens = Citizen.objects.filter(seed__owner=signed_in(request.user)).exists()
     context: dict[str, Any] = {"has_citizens": has_citizens, "undo_seconds": UNDO_SECONDS}
     context |= call_views.queue(request) | call_views.reviews(request)
     return render(request, "approvals/queue.html", _queue(request) | _aftermath(request) | context)
@@ -110,7 +111,7 @@ def changes(request: HttpRequest) -> HttpResponse:
 
 
 def _decision(request: HttpRequest) -> Callable[[Draft], Draft]:
-    user, form = signed_in(request), request.POST
+    user, form = signed_in(request.user), request.POST
     undo_seconds = UNDO_SECONDS if wants_fragment(request) else 0
     match form.get("decision"):
         case "approve":
@@ -171,7 +172,7 @@ def _try_again(request: HttpRequest, draft: Draft, refusal: Refusal) -> HttpResp
 @login_required
 def history(request: HttpRequest) -> HttpResponse:
     everyone, state = _everyone(request), request.GET.get("state", "")
-    rows = queries.history(signed_in(request), everyone=everyone)
+    rows = queries.history(signed_in(request.user), everyone=everyone)
     if state and state not in OUTCOMES:
         raise InvalidField("state", f"choose one of {', '.join(OUTCOMES)}.")
     context = {

@@ -21,7 +21,9 @@ def find(name: Hashable, version: Hashable) -> Any:
 
 def keep(name: Hashable, version: Hashable, seconds: float, value: Value) -> Value:
     if len(_kept) >= MOST:
-        forget_all()
+        soonest = sorted(_kept.copy().items(), key=lambda item: item[1][1])
+        for old, _ in soonest[: MOST // 2]:
+            _kept.pop(old, None)
     _kept[name] = version, clock.after(seconds=seconds), value
     return value
 

@@ -19,7 +19,7 @@ def embed() -> jobs.Commit:
     except ModelError:
         return lambda: jobs.enqueue("society.embed", at=clock.after(hours=1))
     recent = Post.objects.order_by("-id").values("pk")[:RECENT_POSTS]
-    posts = Post.objects.filter(pk__in=recent, vector=None, private=False, hidden=False).order_by("-id")
+    posts = Post.public().filter(pk__in=recent, vector=None).order_by("-id")
     texts = {pk: packed(text) for pk, text in posts.values_list("pk", "text")[:BATCH]}
     names = Topic.objects.filter(vector=None).values_list("name", flat=True)[:BATCH]
     topics = {name: packed(name.replace("-", " ")) for name in names}

@@ -66,7 +66,7 @@ def _engaging(
         network = Network.current()
         network.require_running()
         require_able(citizen, perk)
-        found = tallies.load(Post.objects.filter(pk=post.pk, hidden=False, private=False))
+        found = tallies.load(Post.public().filter(pk=post.pk))
         if not found:
             raise not_found("post")
         if post.author_id == citizen.pk:

@@ -89,7 +89,7 @@ def require_may_write(author: Citizen, parent: Post | None) -> None:
     require_able(author, "can_reply" if parent else "can_post")
     if parent is None:
         return
-    if not Post.objects.filter(pk=parent.pk, hidden=False, private=False).exists():
+    if not Post.public().filter(pk=parent.pk).exists():
         raise Refusal("parent_hidden", "The post that it answers is not public.", status=409)
     if parent.depth >= MAX_DEPTH:
         raise Refusal("thread_too_deep", f"Replies nest at most {MAX_DEPTH} deep.", status=409)

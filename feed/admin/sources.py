@@ -1,4 +1,4 @@
-from typing import Any, cast
+from typing import Any
 
 from django import forms
 from django.conf import settings
@@ -10,6 +10,7 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 from django.utils.html import format_html
 
+from accounts.access import signed_in
 from accounts.models import User
 from feed.actions import news
 from feed.models import Source
@@ -135,7 +136,7 @@ class SourceAdmin(ActionAdmin):
             except Refusal as refusal:
                 form.add_error("file", refusal.message)
             else:
-                _report(request, news.import_sources(listed, by=cast(User, request.user)))
+                _report(request, news.import_sources(listed, by=signed_in(request.user)))
                 return HttpResponseRedirect(url_of(self, "changelist"))
         context = {
             **self.admin_site.each_context(request),

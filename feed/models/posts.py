@@ -73,3 +73,7 @@ class Post(models.Model):
 
     def get_absolute_url(self) -> str:
         return f"/posts/{self.pk}"
+
+    @classmethod
+    def public(cls) -> "models.QuerySet[Post]":
+        return cls.objects.filter(hidden=False, private=False)

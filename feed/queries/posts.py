@@ -18,17 +18,18 @@ from runtime.paging import DEFAULT_LIMIT, Page, paginate
 from runtime.refusals import not_found
 from runtime.validation import InvalidField
 
+_CONTEXT = ("author__seed", "enclave", "stimulus", "parent__author__seed")
 NEWEST_MATCHES = 200
 HIGHEST_RANKED = 1000
 
 
 def with_context() -> QuerySet[Post]:
     """Every post, whoever may see it, with what a list shows beside it. A `parent` may be hidden."""
-    return Post.objects.select_related("author__seed", "enclave", "stimulus", "parent__author__seed")
+    return Post.objects.select_related(*_CONTEXT)
 
 
 def public() -> QuerySet[Post]:
-    return with_context().filter(hidden=False, private=False)
+    return Post.public().select_related(*_CONTEXT)
 
 
 def visible_to(viewer: Viewer) -> QuerySet[Post]:
@@ -65,7 +66,7 @@ def feed(
     """
     if sort not in SORTS:
         raise InvalidField("sort", f"choose one of {', '.join(SORTS)}.")
-    posts: QuerySet[Any] = Post.objects.filter(hidden=False, private=False) if columns else public()
+    posts: QuerySet[Any] = Post.public() if columns else public()
     if author:
         posts = posts.filter(author=author)
     if enclave:

@@ -1,6 +1,6 @@
 """One page that says whether the network is well, and offers the remedy where there is one."""
 
-from typing import Any, cast
+from typing import Any
 
 from django.conf import settings
 from django.contrib import admin, messages
@@ -10,7 +10,7 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.views.decorators.http import require_POST
 
-from accounts.models import User
+from accounts.access import signed_in
 from citizens.inference import allowing, costs
 from citizens.inference.outlook import Outlook
 from citizens.inference.records import LanguageModel
@@ -45,7 +45,7 @@ def status(request: HttpRequest) -> HttpResponse:
     counts = {
         (q, state): n for q, state, n in Job.objects.values_list("queue", "state").annotate(Count("id"))
     }
-    outlook, admin_user = Outlook(Network.current()), cast(User, request.user)
+    outlook, admin_user = Outlook(Network.current()), signed_in(request.user)
     used, _ = costs.today(admin_user, outlook.network)
     context = {
         **admin.site.each_context(request),
@@ -89,7 +89,7 @@ def try_model(request: HttpRequest) -> HttpResponse:
     name = request.POST.get("model", "")
     try:
         messages.success(
-            request, f"The model {name} answered: {allowing.try_model(name, by=cast(User, request.user))}"
+            request, f"The model {name} answered: {allowing.try_model(name, by=signed_in(request.user))}"
         )
     except Refusal as refusal:
         messages.error(request, f"The model {name}: {refusal.message}")

@@ -61,7 +61,7 @@ def _queue_text(binding: Binding, kind: str, text: str) -> Delivery:
 
 @jobs.quick("society.share_post")
 def share_post(post: int) -> None:
-    seed = Post.objects.filter(pk=post, hidden=False, private=False).values("author__seed")
+    seed = Post.public().filter(pk=post).values("author__seed")
     for binding in Binding.objects.filter(seed__in=seed, is_active=True).exclude(sealed_destination=""):
         binding.deliveries.create(kind=Kind.POST, post_id=post)
         jobs.enqueue("society.deliver", binding=binding.pk)

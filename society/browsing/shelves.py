@@ -3,8 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection
 
-from django.db.models import QuerySet
-
 from feed import tallies
 from feed.models import Post
 from feed.tallies import Tally
@@ -32,7 +30,7 @@ class Shelves:
 
     def shelf(self, enclave_id: int, sort: str) -> list[Tally]:
         if enclave_id not in self._newest:
-            newest = _public().filter(enclave_id=enclave_id).order_by("-id")[:SHELF_SIZE]
+            newest = Post.public().filter(enclave_id=enclave_id).order_by("-id")[:SHELF_SIZE]
             self._newest[enclave_id] = self._keep(tallies.load(newest))
         if (enclave_id, sort) not in self._sorted:
             self._sorted[enclave_id, sort] = sorted(self._newest[enclave_id], key=_ORDERS[sort], reverse=True)
@@ -43,7 +41,9 @@ class Shelves:
 
     def by_id(self, post_ids: Collection[int]) -> dict[int, Tally]:
         found = (
-            self._keep(tallies.load(_public().filter(pk__in=post_ids).order_by("-id"))) if post_ids else []
+            self._keep(tallies.load(Post.public().filter(pk__in=post_ids).order_by("-id")))
+            if post_ids
+            else []
         )
         return {post.id: post for post in found}
 
@@ -53,7 +53,3 @@ class Shelves:
                 self._posts[post.id] = post
                 self._replies[post.parent_id].append(post)
         return [self._posts[post.id] for post in loaded]
-
-
-def _public() -> QuerySet[Post]:
-    return Post.objects.filter(hidden=False, private=False)

@@ -38,7 +38,7 @@ def _post(post: int) -> dict[str, Any] | None:
 @renders("counts")
 def _counts(posts: list[int]) -> dict[str, Any]:
     """Numbers, which `live.js` draws as the `counts` tag does. As HTML they were fifteen times as large."""
-    shown = Post.objects.filter(pk__in=posts, hidden=False, private=False)
+    shown = Post.public().filter(pk__in=posts)
     rows = shown.values_list(
         "pk", "thread_count", "reply_count", "upvotes", "downvotes", "boost_count", "emoji"
     )

@@ -1,16 +1,24 @@
 """The report's figures, drawn."""
 
+import threading
+import time
 from typing import Any, NamedTuple
 
-from django.core.cache import cache
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from runtime import fragments
+from runtime.refusals import Refusal
 from society.report import measure
 
 from .talk_graph import talk_graph
 
 FRESH_SECONDS = 60
+REST = 30
+"""The report reads the whole world. It is kept for at least this many times as long as it took."""
+PATIENCE_SECONDS = 2
+
+_measuring = threading.Lock()
 
 
 class Bar(NamedTuple):
@@ -22,8 +30,24 @@ class Bar(NamedTuple):
 
 
 def pulse(request: HttpRequest) -> HttpResponse:
-    report = cache.get_or_set("report", measure, FRESH_SECONDS) or {}
+    report = fragments.find("report", None) or _measured()
     return render(request, "pulse.html", {"report": report, **_charts(report), **talk_graph()})
+
+
+def _measured() -> dict[str, Any]:
+    """By one request at a time, or in a large world a few visitors would hold every thread."""
+    if not _measuring.acquire(timeout=PATIENCE_SECONDS):
+        raise Refusal(
+            "measuring", "The figures are being worked out. Reload this page in a moment.", retry_after=10
+        )
+    try:
+        found: dict[str, Any] | None = fragments.find("report", None)
+        if found:
+            return found
+        started, report = time.monotonic(), measure()
+        return fragments.keep("report", None, max(FRESH_SECONDS, REST * (time.monotonic() - started)), report)
+    finally:
+        _measuring.release()
 
 
 def _share(label: str, value: float | None, note: str = "") -> Bar:

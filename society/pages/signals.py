@@ -3,7 +3,7 @@
 import hashlib
 import json
 import secrets
-from typing import Any, cast
+from typing import Any
 
 from django import forms
 from django.conf import settings
@@ -12,6 +12,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
+from accounts.access import signed_in
 from accounts.credits import WELCOME_CREDITS
 from accounts.models import CreditEntry, User
 from citizens import queries as citizens
@@ -97,7 +98,7 @@ def tiers(sender: User | None = None) -> list[dict[str, Any]]:
 @require_safe
 @login_required
 def own(request: HttpRequest) -> HttpResponse:
-    user = cast(User, request.user)
+    user = signed_in(request.user)
     ledger = paginate(user.credit_entries.all(), cursor=request.GET.get("ledger"))
     context = {
         "page": paginate(stimuli.sent_by(user), cursor=request.GET.get("cursor")),

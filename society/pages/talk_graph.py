@@ -14,7 +14,7 @@ RADIUS = 150
 
 
 def talk_graph() -> dict[str, Any]:
-    recent = Post.objects.filter(depth__gt=0, hidden=False, private=False).order_by("-id")
+    recent = Post.public().filter(depth__gt=0).order_by("-id")
     replies = Counter(recent.values_list("author_id", "parent__author_id")[:RECENT_REPLIES])
     pairs, busy = Counter[tuple[int, int]](), Counter[int]()
     for (one, other), count in replies.items():

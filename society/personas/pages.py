@@ -10,7 +10,7 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from accounts.views import signed_in
+from accounts.access import signed_in
 from citizens import queries
 from citizens.personas.persona import FORMAT_NAMES
 from citizens.personas.refusals import MAX_MEGABYTES, MAX_PERSONAS
@@ -57,7 +57,7 @@ def choose(request: HttpRequest) -> HttpResponse:
     form = FileForm(posted(request), request.FILES or None)
     if form.is_valid():
         with refusals_on(form):
-            upload = uploads.admit(signed_in(request), form.cleaned_data["file"].name)
+            upload = uploads.admit(signed_in(request.user), form.cleaned_data["file"].name)
             uploads.hold(upload, read_stream(form.cleaned_data["file"]))
             return redirect(upload)
     return with_refusal(render(request, "personas/choose.html", {"form": form}), form)
@@ -66,7 +66,7 @@ def choose(request: HttpRequest) -> HttpResponse:
 @login_required
 @require_http_methods(["GET", "HEAD", "POST"])
 def preview(request: HttpRequest, upload_id: int) -> HttpResponse:
-    owner, dry_run = signed_in(request), request.method != "POST" or "again" in request.POST
+    owner, dry_run = signed_in(request.user), request.method != "POST" or "again" in request.POST
     upload = uploads.own(upload_id, owner)
     if (file := uploads.held(upload)) is None:
         messages.info(request, "That preview is closed: its file was imported, discarded or left too long.")
@@ -121,7 +121,7 @@ def _finish(request: HttpRequest, outcome: PersonaImport) -> HttpResponse:
 @login_required
 @require_POST
 def discard(request: HttpRequest, upload_id: int) -> HttpResponse:
-    uploads.close(uploads.own(upload_id, signed_in(request)))
+    uploads.close(uploads.own(upload_id, signed_in(request.user)))
     return redirect("/seeds/import")
 
 

@@ -3,7 +3,7 @@
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import Count, Max, Q, QuerySet
+from django.db.models import Count, Max, Q
 
 from citizens.models import Citizen
 from citizens.personality import Level
@@ -16,21 +16,17 @@ from society.newsroom import DROPPED
 from .figures import ratio
 
 
-def public_posts() -> QuerySet[Post]:
-    return Post.objects.filter(hidden=False, private=False)
-
-
 def counts() -> dict[str, int]:
     return {
         "citizens": Citizen.objects.count(),
         "enclaves": Enclave.objects.count(),
-        **public_posts().aggregate(
+        **Post.public().aggregate(
             posts=Count("id"),
             authors=Count("author", distinct=True),
             threads=Count("id", filter=Q(depth=0)),
             responses_to_news=Count("id", filter=Q(stimulus__kind=Stimulus.Kind.NEWS)),
         ),
-        "replies": public_posts().filter(depth__gt=0).count(),
+        "replies": Post.public().filter(depth__gt=0).count(),
         **Vote.objects.aggregate(votes=Count("id"), downvotes=Count("id", filter=Q(value__lt=0))),
         "emoji": Reaction.objects.count(),
         "boosts": Boost.objects.count(),

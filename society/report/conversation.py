@@ -7,13 +7,13 @@ from django.db.models import Count, Exists, F, OuterRef, Sum
 from django.db.models.functions import Greatest, Least
 
 from citizens.models import Citizen
+from feed.models import Post
 
-from .census import public_posts
 from .figures import ratio
 
 
 def conversation() -> dict[str, Any]:
-    posts = public_posts()
+    posts = Post.public()
     replies = posts.filter(depth__gt=0)
     total, replied = posts.count(), replies.count()
     answered = replies.filter(Exists(posts.filter(parent=OuterRef("pk")).exclude(author=OuterRef("author"))))
@@ -30,7 +30,7 @@ def conversation() -> dict[str, Any]:
 def _mutual_relations() -> float | None:
     """Of the relations "A has replied to B", the share for which B has also replied to A."""
     pairs = (
-        public_posts()
+        Post.public()
         .filter(depth__gt=0)
         .exclude(author=F("parent__author"))
         .values(one=Least("author", "parent__author"), other=Greatest("author", "parent__author"))
@@ -42,12 +42,12 @@ def _mutual_relations() -> float | None:
 
 def _returning_authors() -> float | None:
     """Of the threads that someone else replied to, the share in which their author answered a reply."""
-    within = public_posts().filter(root=OuterRef("pk"))
-    answered = public_posts().filter(Exists(within.exclude(author=OuterRef("author"))), depth=0)
+    within = Post.public().filter(root=OuterRef("pk"))
+    answered = Post.public().filter(Exists(within.exclude(author=OuterRef("author"))), depth=0)
     returned = answered.filter(Exists(within.filter(author=OuterRef("author"), depth__gt=1)))
     return ratio(returned.count(), answered.count())
 
 
 def _posts_by_top_tenth() -> int:
-    written = public_posts().values("author").annotate(posts=Count("id")).order_by("-posts")
+    written = Post.public().values("author").annotate(posts=Count("id")).order_by("-posts")
     return sum(written.values_list("posts", flat=True)[: math.ceil(Citizen.objects.count() / 10)])

@@ -3,9 +3,9 @@
 from random import Random
 from typing import Any
 
+from feed.models import Post
 from runtime import meaning
 
-from .census import public_posts
 from .figures import ratio
 
 NEWEST = 5000
@@ -13,7 +13,7 @@ NEAR_DUPLICATE = 0.9
 
 
 def semantics() -> dict[str, Any]:
-    embedded = public_posts().exclude(vector=None).order_by("-id")
+    embedded = Post.public().exclude(vector=None).order_by("-id")
     rows = list(embedded.values_list("pk", "parent_id", "vector")[:NEWEST])[::-1]
     vectors = meaning.stack([meaning.unpack(packed) for _, _, packed in rows])
     if vectors is None or len(rows) < 3:

@@ -3,9 +3,8 @@
 from django.db.models import Count, Q
 
 from citizens.models import Citizen
-from feed.models import Vote
+from feed.models import Post, Vote
 
-from .census import public_posts
 from .figures import rank_correlation
 
 
@@ -13,7 +12,7 @@ def rank_correlations() -> dict[str, float | None]:
     citizens = list(
         Citizen.objects.order_by("pk").values_list("pk", "seed__extraversion", "seed__agreeableness")
     )
-    posts = dict(public_posts().values_list("author").annotate(Count("id")))
+    posts = dict(Post.public().values_list("author").annotate(Count("id")))
     voting = Vote.objects.values_list("citizen").annotate(
         cast=Count("id"), down=Count("id", filter=Q(value__lt=0))
     )

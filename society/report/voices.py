@@ -8,8 +8,8 @@ from typing import Any
 from django.db.models import Count
 
 from citizens.models import Citizen
+from feed.models import Post
 
-from .census import public_posts
 from .figures import ratio
 
 MOST_AUTHORS = 12
@@ -25,14 +25,14 @@ Posts = dict[int, list[list[str]]]
 
 def voices() -> dict[str, Any]:
     """Among the most active authors. A small model is lent its first words, so they are left out once too."""
-    written = public_posts().values("author").annotate(posts=Count("id")).filter(posts__gte=FEWEST_POSTS)
+    written = Post.public().values("author").annotate(posts=Count("id")).filter(posts__gte=FEWEST_POSTS)
     authors = list(written.order_by("-posts", "author").values_list("author", flat=True)[:MOST_AUTHORS])
     known_as = Citizen.objects.filter(pk__in=authors).values_list("handle", "seed__name")
     names = {word for pair in known_as for word in _words(" ".join(pair))}
     posts = {
         author: [
             [word for word in _words(text) if word not in names]
-            for text in public_posts()
+            for text in Post.public()
             .filter(author=author)
             .order_by("-id")
             .values_list("text", flat=True)[:MOST_POSTS]

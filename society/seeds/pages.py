@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from accounts.views import signed_in
+from accounts.access import signed_in
 from citizens import queries
 from citizens.actions.seeds import create_seed, delete_seed, update_seed
 from citizens.models import Seed
@@ -26,13 +26,13 @@ from .forms import RegistrationForm, SeedForm, SwitchesForm, UnfinishedSeedForm
 
 @login_required
 def directory(request: HttpRequest) -> HttpResponse:
-    page = paginate(queries.seeds_of(signed_in(request)), cursor=request.GET.get("cursor"), limit=60)
+    page = paginate(queries.seeds_of(signed_in(request.user)), cursor=request.GET.get("cursor"), limit=60)
     return render(request, "seeds/directory.html", {"page": page})
 
 
 @login_required
 def new(request: HttpRequest) -> HttpResponse:
-    owner, form = signed_in(request), _form(request)
+    owner, form = signed_in(request.user), _form(request)
     if is_saving(request) and form.is_valid():
         made_up = form.seed_id(owner.pk)
         with refusals_on(form):
@@ -51,7 +51,7 @@ def edit(request: HttpRequest, seed_id: str) -> HttpResponse:
     form = _form(request, seed)
     if is_saving(request) and form.is_valid():
         with refusals_on(form):
-            update_seed(seed, by=signed_in(request), **form.details())
+            update_seed(seed, by=signed_in(request.user), **form.details())
             messages.success(request, f"Saved your changes to {seed.name}.")
             return redirect(seed)
     return respond(request, "seeds/design.html", form, {"seed_only": True, "seed": seed})
@@ -70,7 +70,7 @@ def overview(request: HttpRequest, seed_id: str) -> HttpResponse:
     seed = queries.owned_seed(seed_id, request.user)
     switches = SwitchesForm(posted(request), seed, Network.current())
     if switches.is_valid():
-        update_seed(seed, by=signed_in(request), **switches.changes())
+        update_seed(seed, by=signed_in(request.user), **switches.changes())
         messages.success(request, "Saved.")
         return redirect(seed)
     return _overview(request, seed, RegistrationForm())
@@ -94,7 +94,7 @@ def register(request: HttpRequest, seed_id: str) -> HttpResponse:
 @require_POST
 def delete(request: HttpRequest, seed_id: str) -> HttpResponse:
     seed = queries.owned_seed(seed_id, request.user)
-    delete_seed(seed, by=signed_in(request))
+    delete_seed(seed, by=signed_in(request.user))
     messages.success(request, f"Deleted {seed.name}.")
     return redirect("/seeds")
 

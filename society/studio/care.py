@@ -3,8 +3,6 @@
 Each answers with a whole page, from which htmx picks the panel, so a half-typed form beside it is kept.
 """
 
-from typing import cast
-
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
@@ -13,7 +11,7 @@ from django.shortcuts import redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST, require_safe
 
-from accounts.models import User
+from accounts.access import signed_in
 from citizens import queries
 from citizens.actions import evolution, life, pictures
 from citizens.models import Citizen, Picture
@@ -37,7 +35,7 @@ class PictureForm(forms.Form):
 @require_POST
 def set_paused(request: HttpRequest, handle: str, paused: bool) -> HttpResponse:
     citizen = queries.owned(handle, request.user)
-    (life.pause if paused else life.resume)(citizen, by=cast(User, request.user))
+    (life.pause if paused else life.resume)(citizen, by=signed_in(request.user))
     back = request.POST.get("next", "")
     is_ours = back.startswith("/") and url_has_allowed_host_and_scheme(back, allowed_hosts=None)
     return redirect(back) if is_ours else _back_to(citizen, "state")
@@ -47,7 +45,7 @@ def set_paused(request: HttpRequest, handle: str, paused: bool) -> HttpResponse:
 def retire(request: HttpRequest, handle: str) -> HttpResponse:
     citizen = queries.owned(handle, request.user)
     if request.method == "POST":
-        registration.retire(citizen, by=cast(User, request.user))
+        registration.retire(citizen, by=signed_in(request.user))
         messages.success(request, f"{citizen.name} has retired.")
         return redirect("/dashboard")
     if citizen.state == Citizen.State.RETIRED:
@@ -60,7 +58,7 @@ def retire(request: HttpRequest, handle: str) -> HttpResponse:
 def reset_traits(request: HttpRequest, handle: str) -> HttpResponse:
     """Not for htmx: the sliders must show the new values."""
     citizen = queries.owned(handle, request.user)
-    evolution.reset_traits(citizen, by=cast(User, request.user))
+    evolution.reset_traits(citizen, by=signed_in(request.user))
     messages.success(request, f"The traits of {citizen.name} are back where you set them.")
     return _back_to(citizen, "main")
 
@@ -70,7 +68,7 @@ def reset_traits(request: HttpRequest, handle: str) -> HttpResponse:
 def set_membership(request: HttpRequest, handle: str, member: bool) -> HttpResponse:
     citizen = queries.owned(handle, request.user)
     change = enclave_actions.subscribe if member else enclave_actions.unsubscribe
-    change(citizen, enclave_queries.by_name(request.POST.get("enclave", "")), by=cast(User, request.user))
+    change(citizen, enclave_queries.by_name(request.POST.get("enclave", "")), by=signed_in(request.user))
     return _back_to(citizen, "enclaves")
 
 
@@ -80,7 +78,7 @@ def upload_picture(request: HttpRequest, handle: str) -> HttpResponse:
     citizen, form = queries.owned(handle, request.user), PictureForm(request.POST, request.FILES)
     if form.is_valid():
         with refusals_on(form):
-            pictures.set_picture(citizen, form.cleaned_data["picture"], by=cast(User, request.user))
+            pictures.set_picture(citizen, form.cleaned_data["picture"], by=signed_in(request.user))
             return _back_to(citizen, "picture")
     problem = next(iter(form.errors.values()))[0]
     page = edit_page(request, citizen, CitizenForm(None, Network.current(), citizen), picture_error=problem)
@@ -91,7 +89,7 @@ def upload_picture(request: HttpRequest, handle: str) -> HttpResponse:
 @require_POST
 def remove_picture(request: HttpRequest, handle: str) -> HttpResponse:
     citizen = queries.owned(handle, request.user)
-    pictures.remove_picture(citizen, by=cast(User, request.user))
+    pictures.remove_picture(citizen, by=signed_in(request.user))
     return _back_to(citizen, "picture")
 
 

@@ -1,6 +1,6 @@
 """The pages that create and edit a citizen."""
 
-from typing import Any, cast
+from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.html import format_html
 
-from accounts.models import User
+from accounts.access import signed_in
 from citizens import queries
 from citizens.actions import pictures
 from citizens.models import Citizen
@@ -35,7 +35,7 @@ _UNLOCKS = {
 
 @login_required
 def new(request: HttpRequest) -> HttpResponse:
-    owner, network = cast(User, request.user), Network.current()
+    owner, network = signed_in(request.user), Network.current()
     form = _form(request, network)
     if is_saving(request) and form.is_valid():
         with refusals_on(form):
@@ -61,7 +61,7 @@ def edit(request: HttpRequest, handle: str) -> HttpResponse:
         raise Refusal("citizen_retired", f"{citizen.name} is retired.", status=409)
     if is_saving(request) and form.is_valid():
         with refusals_on(form):
-            enrolment.amend(citizen, by=cast(User, request.user), **form.design(), **form.settings())
+            enrolment.amend(citizen, by=signed_in(request.user), **form.design(), **form.settings())
             messages.success(request, f"Saved your changes to {citizen.name}.")
             return redirect(f"{citizen.get_absolute_url()}/edit")
         citizen = queries.by_handle(handle)  # the refusal undid the row, but not the object
@@ -94,7 +94,7 @@ def _form(request: HttpRequest, network: Network, citizen: Citizen | None = None
 
 def respond(request: HttpRequest, page: str, form: CitizenForm, context: dict[str, Any]) -> HttpResponse:
     """The whole page, or for htmx the part that `intent` names."""
-    owner, intent = cast(User, request.user), request.POST.get("intent")
+    owner, intent = signed_in(request.user), request.POST.get("intent")
     shown = request.POST.get("sample", "")[:18]
     if intent == "sample":
         context["sample"] = samples.ask(owner, form)

@@ -1,13 +1,11 @@
 """What an owner's citizens cost."""
 
-from typing import cast
-
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from accounts.models import User
+from accounts.access import signed_in
 from citizens.inference import costs
 from citizens.inference.records import Call, Costs
 from runtime.models import Network
@@ -17,7 +15,7 @@ from runtime.paging import paginate
 @login_required
 @require_safe
 def page(request: HttpRequest) -> HttpResponse:
-    user = cast(User, request.user)
+    user = signed_in(request.user)
     calls = paginate(costs.calls_seen_by(user), cursor=request.GET.get("cursor"))
     context = {
         "costs": Costs.of(user, Network.current()),

@@ -1,7 +1,6 @@
 """An owner's citizens, and what each is doing."""
 
 from datetime import timedelta
-from typing import cast
 
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
@@ -9,7 +8,7 @@ from django.shortcuts import render
 from django.utils.timesince import timeuntil
 from django.views.decorators.http import require_safe
 
-from accounts.models import User
+from accounts.access import signed_in
 from citizens import queries
 from citizens.models import Citizen
 from runtime import clock
@@ -30,7 +29,7 @@ def quarantine_left(citizen: Citizen, network: Network) -> str:
 @login_required
 @require_safe
 def dashboard(request: HttpRequest) -> HttpResponse:
-    owner, network = cast(User, request.user), Network.current()
+    owner, network = signed_in(request.user), Network.current()
     living = queries.living().filter(seed__owner=owner)
     page = paginate(living, cursor=request.GET.get("cursor"), limit=PAGE_SIZE)
     cards = [

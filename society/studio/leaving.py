@@ -7,8 +7,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.debug import sensitive_post_parameters
 
+from accounts.access import signed_in
 from accounts.forms import ConfirmPasswordForm
-from accounts.views import signed_in
 from runtime.pages import posted, refusals_on, with_refusal
 from society import departure
 
@@ -16,7 +16,7 @@ from society import departure
 @login_required
 @sensitive_post_parameters()
 def delete_account(request: HttpRequest) -> HttpResponse:
-    user = signed_in(request)
+    user = signed_in(request.user)
     form = ConfirmPasswordForm(user, posted(request))
     if form.is_valid():
         with refusals_on(form):

@@ -1,12 +1,13 @@
 """The sample post on the citizen form: asking for one, and waiting for it."""
 
-from typing import Any, cast
+from typing import Any
 
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
+from accounts.access import signed_in
 from accounts.models import User
 from runtime import clock
 from runtime.refusals import Refusal
@@ -37,7 +38,7 @@ def progress(owner: User, sample_id: int) -> dict[str, Any]:
 @require_safe
 def poll(request: HttpRequest, sample_id: int) -> HttpResponse:
     """No content until there is news, so that a screen reader is told only once that it is writing."""
-    sample = progress(cast(User, request.user), sample_id)
+    sample = progress(signed_in(request.user), sample_id)
     if sample.get("writing"):
         return HttpResponse(status=204)
     return render(request, "studio/sample.html", {"sample": sample})

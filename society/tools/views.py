@@ -8,7 +8,8 @@ from django.template.defaultfilters import pluralize
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from accounts.views import next_page, signed_in
+from accounts.access import signed_in
+from accounts.views import next_page
 from citizens.actions.seeds import update_seed
 from citizens.queries import owned_seed
 from moderation.actions import step_up
@@ -24,7 +25,7 @@ from .forms import ToolsForm
 @never_cache
 @login_required
 def tools(request: HttpRequest, seed_id: str) -> HttpResponse:
-    user = signed_in(request)
+    user = signed_in(request.user)
     seed = owned_seed(seed_id, user)
     form = ToolsForm(queries.toolbox(seed), posted(request))
     if form.is_valid():
@@ -48,7 +49,7 @@ def tools(request: HttpRequest, seed_id: str) -> HttpResponse:
 @login_required
 @require_POST
 def review(request: HttpRequest, seed_id: str) -> HttpResponse:
-    user = signed_in(request)
+    user = signed_in(request.user)
     seed, ids = owned_seed(seed_id, user), request.POST.getlist("call")
     if not all(text.isdecimal() and len(text) < 18 for text in ids):
         raise InvalidField("call", "give the ids of tool calls.")

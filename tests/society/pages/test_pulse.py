@@ -1,11 +1,13 @@
 import pytest
 from bs4 import BeautifulSoup
-from django.core.cache import cache
+
+from runtime import fragments
+from society.pages import pulse
 
 
 @pytest.fixture(autouse=True)
 def no_earlier_report():
-    cache.clear()
+    fragments.forget_all()
 
 
 def test_an_empty_network_has_a_pulse_page_that_says_so(world, client):
@@ -22,3 +24,10 @@ def test_the_graph_joins_those_who_reply_and_marks_what_runs_both_ways(world, cl
     assert len(page.select(".talk path")) == 2
     assert [line.text for line in page.select(".talk .mutual")] == ["Ada and Bo: 1 and 1 replies"]
     assert page.find(string="Replies that get a reply").find_next("b").text == "33%"
+
+
+def test_while_one_request_measures_the_others_are_not_kept_waiting(world, client, monkeypatch):
+    monkeypatch.setattr(pulse, "PATIENCE_SECONDS", 0)
+    with pulse._measuring:
+        assert client.get("/pulse")["X-Refusal"] == "measuring"
+    assert client.get("/pulse").status_code == 200
