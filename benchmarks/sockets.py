@@ -5,6 +5,7 @@ The delay runs from when the event's row is written, a little before its commit,
 
 import argparse
 import asyncio
+import gc
 import socket
 import statistics
 import time
@@ -47,6 +48,8 @@ async def listen(url: str, count: int, seconds: int) -> tuple[list[dict[int, flo
     for heard in everyone:
         connection = await connect(f"{url.replace('http', 'ws')}/live", proxy=None, ping_interval=None)
         tasks.append(asyncio.create_task(hear(connection, heard)))
+    await asyncio.sleep(30)  # until citizens are writing
+    gc.disable()  # or the clients' own pauses would count as delay
     marks = [time.time()]
     await asyncio.sleep(seconds)
     marks.append(time.time())

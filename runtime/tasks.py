@@ -3,6 +3,7 @@ import time
 from celery import shared_task
 
 from . import jobs
+from .live import wakeup
 
 TURN_SECONDS = 0.5
 
@@ -11,7 +12,8 @@ TURN_SECONDS = 0.5
 def work(queue: str) -> None:
     """Run a queue's due jobs for a moment. The rest is for the next message, so that a worker can stop."""
     end = time.monotonic() + TURN_SECONDS
-    while jobs.run_next(queue):
-        if time.monotonic() > end:
-            jobs.wake(queue)
+    while time.monotonic() < end:
+        wakeup.give_way()
+        if not jobs.run_next(queue):
             return
+    jobs.wake(queue)

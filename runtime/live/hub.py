@@ -80,7 +80,8 @@ class Hub:
             if messages:
                 last = messages[-1].id
                 await self._tell(messages)
-            if len(messages) < BATCH:
+            if len(messages) < BATCH and not alarm.is_set():
+                wakeup.caught_up.set()
                 with suppress(TimeoutError):
                     async with asyncio.timeout(POLL_SECONDS):
                         await alarm.wait()

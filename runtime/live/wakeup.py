@@ -21,10 +21,14 @@ _RENEW_SECONDS = 3600  # membership of a group expires after a day
 _RETRY_SECONDS = 2
 _listening: list[asyncio.AbstractEventLoop] = []
 _unsent = threading.Event()
+_GIVE_WAY_SECONDS = 0.2
+caught_up = threading.Event()
+"""Set while this process's sockets have been sent every event."""
 
 
 def send() -> None:
     """Never waits. Without Redis, a process with no sockets sends nothing."""
+    caught_up.clear()
     # Through async_to_sync, the in-memory layer would not wake the server's loop until its next timer.
     if not settings.REDIS_URL:
         for loop in _listening:
@@ -32,6 +36,12 @@ def send() -> None:
     elif not _unsent.is_set():  # one serves all the events of a transaction
         _unsent.set()
         asyncio.run_coroutine_threadsafe(_send(), background.loop())
+
+
+def give_way() -> None:
+    """Between jobs. A worker thread and the sockets share one interpreter, and a page is the more urgent."""
+    if _listening:
+        caught_up.wait(_GIVE_WAY_SECONDS)
 
 
 async def _send() -> None:

@@ -71,6 +71,8 @@ def serve(place: Place, *, on_ready: Callable[[], object], on_stop: Callable[[],
     # After a restart every open page connects at once.
     server = Server(application, [f"{endpoint}:backlog=1024"], ready_callable=on_ready, on_stop=on_stop)
     gc.freeze()  # or each full collection stops every socket while it walks the imported modules
+    # Each write to a socket gives up the interpreter, and by default a busy thread then keeps it for 5 ms.
+    sys.setswitchinterval(0.0002)
     server.run()
     # A thread may be deep in the model, which aborts if Python shuts down round it.
     sys.stdout.flush()
