@@ -8,12 +8,14 @@ from tempfile import TemporaryDirectory
 import psycopg
 
 from benchmarks.worlds import report, world
+from runtime.transactions import WORLD_LOCK
 from tests.scripted_model import scripted_model, varied_answer
 from tests.server import eventually
 from tests.services import postgresql, redis_server
 
 MODEL_SECONDS = 2
 SIGNALS = 10
+LOCK = f"SELECT pg_advisory_xact_lock({WORLD_LOCK})"
 
 
 def measure(database: str, broker: str, queues: list[list[str]], citizens: int) -> dict[str, float]:
@@ -43,7 +45,7 @@ def measure(database: str, broker: str, queues: list[list[str]], citizens: int) 
             http, figures = cluster.client(cluster.token()), {}
             for name, signals in (("browsing", 0), ("both", SIGNALS)):
                 sessions, started, browsed = count("society_session") + citizens, time.monotonic(), None
-                sql.execute("UPDATE citizens_citizen SET next_session_at = now()")
+                sql.execute(f"{LOCK}; UPDATE citizens_citizen SET next_session_at = now()")
                 for number in range(signals):
                     http.post("/api/v1/signals", json={"text": f"Question {number}?"}).raise_for_status()
                 while browsed is None or count("feed_signal WHERE state = 'open'"):
@@ -56,7 +58,7 @@ def measure(database: str, broker: str, queues: list[list[str]], citizens: int) 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--citizens", type=int, default=10_000)
+    parser.add_argument("--citizens", type=int, default=5000)
     options = parser.parse_args()
     with postgresql(durable=True) as database, redis_server() as broker:
         for name, queues in (

@@ -13,8 +13,8 @@ from django.conf import settings
 from django.db import connection, transaction
 from filelock import FileLock
 
-_WORLD_LOCK = 0x57554E44
-_MIGRATION_LOCK = _WORLD_LOCK + 1
+WORLD_LOCK = 0x57554E44
+_MIGRATION_LOCK = WORLD_LOCK + 1
 _thread = threading.local()
 
 
@@ -26,7 +26,7 @@ def write() -> Iterator[None]:
             yield
             return
         with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_WORLD_LOCK])
+            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [WORLD_LOCK])
         _thread.holds_lock = True
         try:
             yield

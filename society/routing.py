@@ -1,6 +1,5 @@
 """Who hears of a news item, a new post or a boost."""
 
-from collections.abc import Sequence
 from datetime import timedelta
 
 from django.db.models import Max, Q, QuerySet
@@ -49,9 +48,9 @@ def fits(stimulus: Stimulus, taste: dict[int, Taste]) -> dict[int, float]:
     return {pk: each.of(words, vector) for pk, each in taste.items()}
 
 
-def _post_fits(post: Post, citizens: Sequence[Citizen]) -> dict[int, float]:
+def _post_fits(post: Post, taste: dict[int, Taste]) -> dict[int, float]:
     words, vector = frozenset(post.keywords.split()), meaning.unpack(post.vector)
-    return {pk: each.of(words, vector, post.author_id) for pk, each in tastes(citizens, Circles()).items()}
+    return {pk: each.of(words, vector, post.author_id) for pk, each in taste.items()}
 
 
 def appeal(citizen: Citizen, fit: float, network: Network) -> float:
@@ -140,7 +139,7 @@ def route_post(post: int) -> None:
         )
     if published.parent and published.parent.author_id != author.pk and anyone_can_write(network):
         answered = queries.citizens().get(pk=published.parent.author_id)
-        fit = _post_fits(published, [answered])[answered.pk]
+        fit = _post_fits(published, tastes([answered], Circles()))[answered.pk]
         # The first answers to a thread of its own are news to a citizen; once it has come back, less so.
         thread = answered.posts.filter(Q(pk=published.root_id) | Q(root_id=published.root_id))
         priority = "high" if list(thread.values_list("depth", flat=True)[:2]) == [0] else "low"
@@ -149,31 +148,37 @@ def route_post(post: int) -> None:
         wishes.consider(answered, impulse, network, parent=published, delay=delay)
     if author.level == Level.NEWCOMER and author.posts.count() <= MENTORED_POSTS:
         mentors = queries.active().filter(level__gte=PERK_LEVELS["mentor_newcomers"])
-        _nudge(published, candidates(mentors), MENTORS, Nudge.Reason.MENTOR)
+        _Audience(candidates(mentors)).nudge(published, MENTORS, Nudge.Reason.MENTOR)
 
 
 @jobs.quick("society.resurface")
 def resurface() -> None:
     """Bring each newly boosted post to the few citizens most likely to care, who have not read it."""
     boosts = list(Boost.objects.filter(resurfaced=False).select_related("post").order_by("id")[:50])
+    audience = _Audience(candidates())
     for boost in boosts:
-        _nudge(
-            boost.post,
-            candidates(queries.active().exclude(pk=boost.citizen_id)),
-            BOOST_AUDIENCE,
-            Nudge.Reason.BOOST,
-        )
+        audience.nudge(boost.post, BOOST_AUDIENCE, Nudge.Reason.BOOST, besides=boost.citizen_id)
     Boost.objects.filter(pk__in=[boost.pk for boost in boosts]).update(resurfaced=True)
     if len(boosts) == 50:
         jobs.enqueue("society.resurface")
 
 
-def _nudge(post: Post, citizens: list[Citizen], most: int, reason: str) -> None:
-    read = marks.load([citizen.pk for citizen in citizens])
-    told = {post.author_id, *post.nudges.values_list("citizen_id", flat=True)}
-    unaware = [c for c in citizens if c.pk not in told and not read[c.pk].has_read(post.pk)]
-    fit = _post_fits(post, unaware)
-    likeliest = sorted(unaware, key=lambda c: -fit[c.pk])[: 3 * most]
-    for citizen in sorted(likeliest, key=lambda c: -fit[c.pk] - memory.affinity(c, post.text))[:most]:
-        Nudge.objects.create(citizen=citizen, post=post, reason=reason)
-        mark_chosen(citizen)
+class _Audience:
+    """Citizens who may be nudged, read once for any number of posts."""
+
+    def __init__(self, citizens: list[Citizen]) -> None:
+        self._citizens = {citizen.pk: citizen for citizen in citizens}
+        self._read, self._tastes = marks.load(list(self._citizens)), tastes(citizens, Circles())
+
+    def nudge(self, post: Post, most: int, reason: str, *, besides: int = 0) -> None:
+        told = {post.author_id, besides, *post.nudges.values_list("citizen_id", flat=True)}
+        unaware = {
+            pk: self._tastes[pk]
+            for pk in self._citizens
+            if pk not in told and not self._read[pk].has_read(post.pk)
+        }
+        fit = _post_fits(post, unaware)
+        likeliest = [self._citizens[pk] for pk in sorted(fit, key=lambda pk: -fit[pk])[: 3 * most]]
+        for citizen in sorted(likeliest, key=lambda c: -fit[c.pk] - memory.affinity(c, post.text))[:most]:
+            Nudge.objects.create(citizen=citizen, post=post, reason=reason)
+            mark_chosen(citizen)
