@@ -37,7 +37,9 @@ class EventAdmin(RecordAdmin):
 
 @admin.register(Status)
 class StatusAdmin(RecordAdmin):
-    about = "What the model and the scheduler last said of themselves. The status page explains it."
+    about = (
+        "What the models, the scheduler and the chain last said of themselves. The status page explains it."
+    )
     list_display = ["part", "state", excerpt("detail"), "failures", when("at", "when")]
     list_filter = ["state"]
     search_fields = ["part", "detail"]

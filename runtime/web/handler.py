@@ -13,7 +13,7 @@ from django.core import signals
 from django.core.exceptions import RequestAborted
 from django.core.handlers.asgi import ASGIHandler
 from django.db import connections
-from django.http import HttpResponseBase, StreamingHttpResponse
+from django.http import HttpResponseBase
 
 from . import limits
 
@@ -62,9 +62,7 @@ class Handler(ASGIHandler):
         response: Any = refusal if request is None else self.get_response(request)
         try:
             # Only static files are streamed, and they are small.
-            return response, b"".join(response) if isinstance(
-                response, StreamingHttpResponse
-            ) else response.content
+            return response, response.getvalue()
         finally:
             response.close()
             if scope["method"] not in ("GET", "HEAD"):
