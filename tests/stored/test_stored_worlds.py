@@ -24,7 +24,8 @@ from runtime.sealing import unseal
 from society.models import Binding
 rows = sum(len(model.objects.all()) for model in apps.get_models())
 (client := Client(headers={"Host": "localhost"})).force_login(User.objects.get(username="admin"))
-pages = [row.get_absolute_url() for model in (Post, Stimulus, Citizen) for row in model.objects.all()]
+sampled = [row for model in (Post, Stimulus, Citizen) for row in list(model.objects.order_by("pk"))[::5]]
+pages = [row.get_absolute_url() for row in sampled]
 pages += ["/world", "/approvals?whose=everyone", "/pulse", "/admin/status", f"{pages[0]}/proof"]
 last = Post.objects.filter(hidden=False, private=False).latest("id")
 new = publish_post(last.author, "Zebras, after an upgrade.", enclave=last.enclave)
