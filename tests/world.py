@@ -4,17 +4,22 @@ import itertools
 from datetime import UTC, datetime
 
 import pytest
+from django.core.management.color import no_style
+from django.db import connection
 
 from accounts.models import User
 from citizens.actions.seeds import DETAILS, create_seed
 from citizens.actions.standing import grant_xp
+from citizens.models import Citizen
 from citizens.personality import THRESHOLDS, Level
 from enclaves.models import Enclave
+from feed.models import Post, Stimulus
 from moderation.actions.drafts import approve, submit
 from runtime import clock
 from runtime.llm import current
 from runtime.models import Job, Network
 from society import founding, scheduler
+from society.models import Wish
 from society.registration import register_citizen
 from tests.scripted_model import scripted_model
 
@@ -22,10 +27,18 @@ START = datetime(2030, 1, 7, 9, tzinfo=UTC)
 PASSWORD = "correct horse battery"
 
 
+def _restart_ids():
+    """Chance is seeded with ids, and PostgreSQL does not roll a sequence back with the test before."""
+    with connection.cursor() as cursor:
+        for statement in connection.ops.sequence_reset_sql(no_style(), [Citizen, Post, Stimulus, Wish]):
+            cursor.execute(statement)
+
+
 class World:
     """Six enclaves, no citizens, no quarantine; the staff user `admin` and the owners `alice` and `bob`."""
 
     def __init__(self):
+        _restart_ids()
         founding.initialize(founders=False)
         Network.objects.update(quarantine_seconds=0, random_seed=1)
         self.admin = User.objects.get(username="admin")

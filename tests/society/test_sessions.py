@@ -64,10 +64,8 @@ def test_sessions_pay_authors_of_other_owners_only(world, shelf):
     stranger = world.citizen(owner=world.bob)
     browse_all([stranger])
     liked = stranger.votes.filter(value=1, post__author=shelf[0].author).count()
-    assert (earned(shelf[0].author)["view_received"], earned(shelf[0].author)["like_received"]) == (
-        12,
-        5 * liked,
-    )
+    paid = earned(shelf[0].author)
+    assert (paid["view_received"], paid.get("like_received", 0)) == (12, 5 * liked)
 
 
 def test_in_sessions_only_contributors_out_of_quarantine_boost_and_once_a_day(world, shelf):
