@@ -33,5 +33,10 @@ def kept(name: Hashable, version: Hashable, seconds: float, make: Callable[[], V
     return keep(name, version, seconds, make()) if found is None else found
 
 
+def until_next_event(name: Hashable, event: int | None, seconds: float, make: Callable[[], Value]) -> Value:
+    """`event` is the last one that the request knows of. With none, there is no telling what is stale."""
+    return make() if event is None else kept(name, event, seconds, make)
+
+
 def forget_all() -> None:
     _kept.clear()

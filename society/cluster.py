@@ -8,7 +8,6 @@ from os import getpid
 from typing import Any
 
 from celery import shared_task, signals
-from django.conf import settings
 from django.core.management.base import CommandError
 from django.db import DatabaseError, close_old_connections, connection
 
@@ -54,7 +53,7 @@ def _before_a_task(task: Any, **_: object) -> None:
 def _prepare_process(pid: int) -> None:
     """Routing and writing use the embedding model if their own process has it."""
     leases.keep()
-    if settings.WUNDERLAND_EMBEDDINGS:
+    if meaning.is_wanted():
         threading.Thread(target=_load_embeddings, name="embeddings", daemon=True).start()
 
 

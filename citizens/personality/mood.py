@@ -15,7 +15,7 @@ class Pad(NamedTuple):
 
 
 Numbers = tuple[float, float, float]
-"""A `Pad`, or its fields in a plain tuple, which costs a tenth as much to make."""
+"""A `Pad`, or its fields in a plain tuple, which is much cheaper to make."""
 
 
 class MoodLabel(StrEnum):

@@ -43,7 +43,7 @@ def renders(kind: str) -> Callable[[Renderer], Renderer]:
 
 def latest_id() -> int:
     """A page notes this before it reads anything else, and its socket continues from there."""
-    with connection.cursor() as cursor:  # asked for every page, and the ORM takes ten times as long
+    with connection.cursor() as cursor:  # asked for every page, and the ORM would cost more than the query
         cursor.execute("SELECT max(id) FROM runtime_event")
         return cursor.fetchone()[0] or 0
 

@@ -25,8 +25,7 @@ def context(request: HttpRequest) -> dict[str, Any]:
 
     def banner() -> str:
         staff, event = bool(user and user.is_staff), getattr(request, "last_event", None)
-        notice = partial(_notice, staff)
-        return notice() if event is None else fragments.kept(("banner", staff), event, 2, notice)
+        return fragments.until_next_event(("banner", staff), event, 2, partial(_notice, staff))
 
     return {
         "section": request.path.split("/")[1],

@@ -37,7 +37,7 @@ def _post(post: int) -> dict[str, Any] | None:
 
 @renders("counts")
 def _counts(posts: list[int]) -> dict[str, Any]:
-    """Numbers, which `live.js` draws as the `counts` tag does. As HTML they were fifteen times as large."""
+    """Numbers, which `live.js` draws as the `counts` tag does. HTML would be much larger."""
     shown = Post.public().filter(pk__in=posts)
     rows = shown.values_list(
         "pk", "thread_count", "reply_count", "upvotes", "downvotes", "boost_count", "emoji"
@@ -56,7 +56,7 @@ def _moods(citizens: list[int]) -> dict[str, Any]:
 
 
 def moods_of(citizens: QuerySet[Citizen]) -> list[dict[str, Any]]:
-    """Without making models of them, which would take four times as long."""
+    """Without making models of them, since a map has a thousand."""
     now, moods = clock.now(), []
     columns = ("pk", "seed__name", "handle", "state", "mood_at", "mood_pace", *Pad._fields, *TRAIT_COLUMNS)
     for pk, name, handle, state, at, pace, *numbers in citizens.values_list(*columns):
@@ -70,7 +70,7 @@ def moods_of(citizens: QuerySet[Citizen]) -> list[dict[str, Any]]:
                 "handle": handle,
                 "mood": mood,
                 "pad": rounded,
-                "active": state == "active",
+                "active": state == Citizen.State.ACTIVE,
             }
         )
     return moods

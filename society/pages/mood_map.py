@@ -27,7 +27,7 @@ def _moods() -> list[dict[str, Any]]:
 def panel(last_event: int | None) -> str:
     """A small map is drawn anew after every event. A large one is too costly, and its script catches up."""
     large: str | None = fragments.find("large map", None)
-    return large or fragments.kept("map", last_event, FRESH_SECONDS, _draw)
+    return large or fragments.until_next_event("map", last_event, FRESH_SECONDS, _draw)
 
 
 def _draw() -> str:

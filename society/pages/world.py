@@ -29,7 +29,7 @@ def world(request: HttpRequest) -> HttpResponse:
         def draw() -> str:
             return render_to_string(f"world/{name}.html", make(), request)
 
-        return fragments.kept(name, event, FRESH_SECONDS, draw) if shared and event is not None else draw()
+        return fragments.until_next_event(name, event, FRESH_SECONDS, draw) if shared else draw()
 
     parts = {
         "featured": "" if context["filtered"] else part("featured", lambda: {"featured": posts.featured()}),
