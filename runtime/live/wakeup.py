@@ -5,6 +5,7 @@ A wake-up that is lost, as while Redis restarts, costs a second: the hub also po
 
 import asyncio
 import logging
+import os
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -21,6 +22,7 @@ _RENEW_SECONDS = 3600  # membership of a group expires after a day
 _RETRY_SECONDS = 2
 _listening: list[asyncio.AbstractEventLoop] = []
 _unsent = threading.Event()
+os.register_at_fork(after_in_child=_unsent.clear)  # a forked worker lacks the thread that would clear it
 _GIVE_WAY_SECONDS = 0.2
 caught_up = threading.Event()
 """Set while this process's sockets have been sent every event."""
