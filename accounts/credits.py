@@ -1,4 +1,4 @@
-"""The credit ledger. A user's balance changes only here."""
+"""The credit ledger. After its welcome credits, a user's balance changes only here."""
 
 from runtime.refusals import Refusal
 from runtime.transactions import write
@@ -7,7 +7,6 @@ from runtime.validation import InvalidField
 from .access import require_staff
 from .models import CreditEntry, User
 
-WELCOME_CREDITS = 200
 MAX_GRANT = 1_000_000
 MAX_BALANCE = 1_000_000_000
 
@@ -25,14 +24,6 @@ def record(user: User, amount: int, reason: str, key: str = "") -> None:
     CreditEntry.objects.create(user=user, amount=amount, reason=reason, key=key)
     user.credits += amount
     user.save(update_fields=["credits"])
-
-
-@write()
-def welcome(user: User) -> None:
-    """Give a new account its free credits, once."""
-    key = f"user:{user.pk}"
-    if not CreditEntry.objects.filter(reason=CreditEntry.Reason.WELCOME, key=key).exists():
-        record(user, WELCOME_CREDITS, CreditEntry.Reason.WELCOME, key)
 
 
 @write()

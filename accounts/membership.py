@@ -1,6 +1,6 @@
 """Joining, and what a user may change about their account. Leaving is `society.departure`."""
 
-from runtime import jobs
+from runtime import hooks
 from runtime.models import Network
 from runtime.refusals import Refusal
 from runtime.transactions import write
@@ -35,7 +35,7 @@ def set_email(user: User, email: str, *, email_drafts: bool) -> None:
     user.email, user.email_drafts = email, email_drafts
     user.save(update_fields=["email", "email_drafts"])
     if email_drafts:
-        jobs.enqueue("moderation.remind", owner=user.pk)
+        hooks.remind(owner=user.pk)
 
 
 def knows_password(user: User, password: str) -> bool:

@@ -6,6 +6,8 @@ from django.db import models
 from runtime import clock
 from runtime.transactions import write
 
+WELCOME_CREDITS = 200
+
 
 class Users(UserManager["User"]):
     """However an account is made, `createsuperuser` included, it gets its welcome credits."""
@@ -14,17 +16,20 @@ class Users(UserManager["User"]):
 
     def create_user(self, *args: Any, **fields: Any) -> "User":
         with write():
-            return _welcomed(super().create_user(*args, **fields))
+            return welcome(super().create_user(*args, **fields))
 
     def create_superuser(self, *args: Any, **fields: Any) -> "User":
         with write():
-            return _welcomed(super().create_superuser(*args, **fields))
+            return welcome(super().create_superuser(*args, **fields))
 
 
-def _welcomed(user: "User") -> "User":
-    from .credits import welcome
-
-    welcome(user)
+@write()
+def welcome(user: "User") -> "User":
+    """Give a new account its free credits, once."""
+    entry = {"reason": CreditEntry.Reason.WELCOME, "key": f"user:{user.pk}"}
+    if user.credit_entries.get_or_create(**entry, defaults={"amount": WELCOME_CREDITS})[1]:
+        user.credits += WELCOME_CREDITS
+        user.save(update_fields=["credits"])
     return user
 
 

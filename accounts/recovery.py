@@ -25,11 +25,11 @@ def request_reset(email: str, *, address: str, site_url: str) -> None:
     rule = f"At most {RESETS_PER_MAILBOX} links an hour can be asked for one email address"
     throttle.count("resets", email.casefold(), limit=RESETS_PER_MAILBOX, rule=rule)
     for user in PasswordResetForm().get_users(email):
-        jobs.enqueue("accounts.mail_reset_link", user=user.pk, site_url=site_url)
+        mail_reset_link.enqueue(user=user.pk, site_url=site_url)
 
 
 @jobs.slow("accounts.mail_reset_link", queue="network", lease_seconds=120)
-def mail_reset_link(user: int, site_url: str) -> jobs.Commit:
+def mail_reset_link(*, user: int, site_url: str) -> jobs.Commit:
     account = User.objects.get(pk=user)
     if settings.EMAIL_URL and account.email:
         who, token = urlsafe_base64_encode(str(user).encode()), default_token_generator.make_token(account)

@@ -26,8 +26,7 @@ from runtime.web.limits import client_of
 
 from . import forms, membership, queries, recovery, tokens
 from .access import signed_in
-from .credits import WELCOME_CREDITS
-from .models import User
+from .models import WELCOME_CREDITS, User
 from .throttle import client_address
 
 

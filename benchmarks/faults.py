@@ -30,8 +30,8 @@ from itertools import islice
 from accounts.credits import grant
 from accounts.models import User
 from citizens.models import Citizen
-from society.control import configure
-from society.simulation.population import generate
+from society.ops.network_settings import configure
+from society.lab.simulation.population import generate
 admin = User.objects.get()
 made = list(islice(generate(admin, 1), 200))
 Citizen.objects.update(max_posts_per_hour=600)

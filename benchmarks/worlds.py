@@ -33,8 +33,8 @@ def fill(citizens: int, posts: int) -> None:
     from feed.models import Post, Stimulus
     from moderation.models import Draft
     from runtime import clock
-    from society import founding
-    from society.benchmark import crowd
+    from society.lab.benchmark import crowd
+    from society.roster import founding
 
     founding.initialize(founders=False)
     admin, long_ago = User.objects.get(), clock.ago(days=3)

@@ -6,7 +6,7 @@ Only stored vectors are used here, so judging a post never calls a model.
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 
-from runtime import jobs, meaning
+from runtime import hooks, meaning
 from runtime.meaning import Vector
 
 from .circles import Circles, Ties
@@ -51,5 +51,5 @@ def _topic_vectors(topics: Iterable[str]) -> "dict[str, Vector | None]":
     stored = dict(Topic.objects.filter(name__in=wanted).values_list("name", "vector"))
     if unknown := sorted(wanted - stored.keys()):
         Topic.objects.bulk_create([Topic(name=name) for name in unknown], ignore_conflicts=True)
-        jobs.enqueue("society.embed")
+        hooks.embed()
     return {name: meaning.unpack(packed) for name, packed in stored.items()}

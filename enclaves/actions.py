@@ -11,7 +11,6 @@ from runtime.refusals import Refusal
 from runtime.transactions import write
 from runtime.validation import InvalidField, clean_list, clean_text, save_valid
 
-from . import queries
 from .models import Enclave, Membership
 
 MAX_RULES = 12
@@ -88,9 +87,3 @@ def unsubscribe(citizen: Citizen, enclave: Enclave, *, by: User) -> bool:
     if list(citizen.enclaves.all()) == [enclave]:
         raise Refusal("last_enclave", f"{citizen.name} needs one enclave; join another first.", status=409)
     return bool(Membership.objects.filter(citizen=citizen, enclave=enclave).delete()[0])
-
-
-@write()
-def subscribe_by_topics(citizen: Citizen) -> None:
-    for enclave in queries.homes_for(citizen.topics):
-        join(citizen, enclave)

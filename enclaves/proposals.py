@@ -40,7 +40,7 @@ def propose(enclave: Enclave, rule: str, *, by: User, change: str = "add") -> Pr
     proposal = enclave.proposals.create(
         proposer=by, change=change, rule=rule, closes_at=clock.now() + OPEN_FOR
     )
-    jobs.enqueue("enclaves.close_proposal", at=proposal.closes_at, proposal=proposal.pk)
+    close.enqueue_at(proposal.closes_at, proposal=proposal.pk)
     return proposal
 
 
@@ -61,7 +61,7 @@ def vote_on(proposal: Proposal, citizen: Citizen, in_favour: bool) -> None:
 
 
 @jobs.quick("enclaves.close_proposal")
-def close(proposal: int) -> None:
+def close(*, proposal: int) -> None:
     """It passes with more ayes than noes, if the change can still be made."""
     closing = Proposal.objects.filter(pk=proposal, state=Proposal.State.OPEN).first()
     if closing is None:

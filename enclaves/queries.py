@@ -39,7 +39,7 @@ def matching_tags(tags: Iterable[str]) -> list[Enclave]:
     return [enclave for enclave in Enclave.objects.all() if wanted & {keywords(tag) for tag in enclave.tags}]
 
 
-def homes_for(topics: Iterable[str]) -> list[Enclave]:
+def enclaves_for(topics: Iterable[str]) -> list[Enclave]:
     """Where a citizen with these topics belongs: by tag, else in the nearest two, else in the arena."""
     topics = list(topics)
     if by_tag := matching_tags(topics):

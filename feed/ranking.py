@@ -38,6 +38,12 @@ def ranks(up: int, down: int, published: float) -> Ranks:
     )
 
 
+def place(sort: str, post_id: int, ranked: Ranks, controversy: float) -> float:
+    """For a browsing citizen, which also hears a quarrel in a post's words before anyone has voted."""
+    rank: float = post_id if sort == "new" else getattr(ranked, SORTS[sort].lstrip("-"))
+    return rank + controversy if sort == "controversial" else rank
+
+
 def wilson_lower_bound(up: int, down: int) -> float:
     """The share of upvotes that the post has at least, with 95% confidence."""
     if not up:

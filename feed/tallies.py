@@ -11,8 +11,8 @@ from citizens.actions.standing import Receipt, Receipts, settle
 from citizens.circles import Circles
 from citizens.models import Citizen
 from citizens.personality.ties import DOWNVOTED, UPVOTED
-from runtime import bulk, clock, jobs, meaning
-from runtime.live.events import publish
+from runtime import bulk, clock, hooks, meaning
+from runtime.live.events import emit
 from runtime.meaning import Vector
 from runtime.models import Network
 
@@ -146,11 +146,11 @@ class Sheet:
         if self._receipts:
             settle(self._receipts)
         if self._changed:
-            publish("counts", posts=list(self._changed))
+            emit("counts", posts=list(self._changed))
         if self._boosts:
-            jobs.enqueue("society.resurface")
+            hooks.resurface()
         for post_id in sorted(self._disputed):
-            jobs.enqueue("moderation.review", post=post_id)
+            hooks.review(post=post_id)
 
 
 def _row(post: Tally) -> tuple[object, ...]:

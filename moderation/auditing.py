@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from citizens.inference import calls
-from citizens.inference.outlook import Outlook
+from citizens.inference.availability import Availability
 from citizens.models import ModelCall, Seed
 from runtime.llm.base import Completion, LanguageModel, Message, ModelError, Request
 from runtime.models import Network
@@ -25,11 +25,11 @@ _VERDICT = re.compile(r"[\s*`\"']*(?:(pass)[\s.!*`\"']*|hold\b[\s:.*`\"'-]*(.*))
 
 def audit(seed: Seed, text: str, rules: Sequence[str]) -> list[str] | None:
     """Why to hold the text, or None if the seed has no auditor. Never call this in a transaction."""
-    outlook = Outlook(Network.current())
-    if not (auditor := outlook.hierarchy(seed).auditor):
+    availability = Availability(Network.current())
+    if not (auditor := availability.hierarchy(seed).auditor):
         return None
-    if not outlook.may_call(auditor, seed.owner_id):
-        return [f"{NO_VERDICT} {outlook.shortfall(auditor, seed.owner_id) or 'It is not working.'}"]
+    if not availability.may_call(auditor, seed.owner_id):
+        return [f"{NO_VERDICT} {availability.shortfall(auditor, seed.owner_id) or 'It is not working.'}"]
     try:
         answer = calls.ask(
             auditor,

@@ -10,6 +10,7 @@ from feed.models import Post
 from runtime import clock
 from runtime.models import Network
 from runtime.rates import next_opening
+from runtime.refusals import Refusal
 
 from .models import Draft
 
@@ -48,3 +49,9 @@ def usages(citizens: Sequence[Citizen]) -> list[Usage]:
 
 def usage(citizen: Citizen) -> Usage:
     return usages([citizen])[0]
+
+
+def require_queue_room(citizen: Citizen) -> None:
+    if usage(citizen).unpublished >= MAX_UNPUBLISHED:
+        message = f"{citizen.name} already has {MAX_UNPUBLISHED} drafts waiting."
+        raise Refusal("queue_full", message, status=409)

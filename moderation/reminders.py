@@ -20,11 +20,11 @@ MOST_QUOTED = 10
 def schedule(owner: User) -> None:
     """For an owner with a new draft to decide."""
     if settings.EMAIL_URL and owner.email_drafts:
-        jobs.enqueue("moderation.remind", at=clock.now() + GRACE, owner=owner.pk)
+        remind.enqueue_at(clock.now() + GRACE, owner=owner.pk)
 
 
 @jobs.slow("moderation.remind", queue="network", lease_seconds=120)
-def remind(owner: int) -> jobs.Commit:
+def remind(*, owner: int) -> jobs.Commit:
     now, user = clock.now(), User.objects.get(pk=owner)
     waiting = queries.pending(user).filter(created_at__lte=now).order_by("id")
     untold = (waiting.filter(created_at__gt=user.emailed_at) if user.emailed_at else waiting).first()
@@ -34,7 +34,7 @@ def remind(owner: int) -> jobs.Commit:
     if user.emailed_at:
         due = max(due, user.emailed_at + LEAST_GAP)
     if due > now:
-        return partial(jobs.enqueue, "moderation.remind", at=due, owner=owner)
+        return lambda: remind.enqueue_at(due, owner=owner)
     total, quoted = waiting.count(), list(waiting[:MOST_QUOTED])
     subject = "A draft waits for you" if total == 1 else f"{total} drafts wait for you"
     context = {

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, Generic, NamedTuple, ParamSpec, TypeVar, cast
 
 from django.db import transaction
 from django.db.models import F, QuerySet
@@ -27,59 +27,81 @@ QUEUES = ("default", "model", "network")
 MAX_ATTEMPTS = 6
 
 Commit = Callable[[], object]
-Quick = TypeVar("Quick", bound=Callable[..., object])
-Slow = TypeVar("Slow", bound=Callable[..., Commit])
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+class Call(NamedTuple):
+    """A job's name and arguments. Both are stored, so neither may change once it is released."""
+
+    name: str
+    arguments: dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Handler:
-    prepare: Callable[..., Commit]
-    queue: str
-    lease_seconds: int
+class Handle(Generic[P, R]):
+    """What `quick` and `slow` make of a function. Its arguments are keywords that JSON can hold."""
+
+    name: str
+    function: Callable[P, R]
+    queue: str = "default"
+    lease_seconds: int = 30
+    is_slow: bool = False
+
+    def __post_init__(self) -> None:
+        handlers[self.name] = self
+
+    def __call__(self, *args: P.args, **arguments: P.kwargs) -> R:
+        return self.function(*args, **arguments)
+
+    def prepare(self, *args: P.args, **arguments: P.kwargs) -> Commit:
+        work: Any = partial(self.function, *args, **arguments)
+        return cast(Commit, work() if self.is_slow else work)
+
+    def call(self, *_: P.args, **arguments: P.kwargs) -> Call:
+        return Call(self.name, arguments)
+
+    def enqueue(self, *_: P.args, **arguments: P.kwargs) -> None:
+        enqueue(Call(self.name, arguments))
+
+    def enqueue_at(self, at: datetime, /, *_: P.args, **arguments: P.kwargs) -> None:
+        enqueue(Call(self.name, arguments), at)
+
+    def later(self, seconds: float, /, *_: P.args, **arguments: P.kwargs) -> Commit:
+        """What a slow job returns when it should be run again after a wait."""
+        return lambda: enqueue(Call(self.name, arguments), clock.after(seconds=seconds))
+
+    def unfinished(self) -> QuerySet[Job]:
+        return unfinished().filter(name=self.name)
 
 
-handlers: dict[str, Handler] = {}
+handlers: dict[str, Handle[..., Any]] = {}
 wakers: list[Callable[[str], object]] = []
 """Each is called with a queue's name once there is work on it."""
 
 
-def quick(name: str) -> Callable[[Quick], Quick]:
-    """Register a function that runs wholly inside the job's transaction."""
-
-    def register(function: Quick) -> Quick:
-        handlers[name] = Handler(lambda **arguments: partial(function, **arguments), "default", 30)
-        return function
-
-    return register
+def quick(name: str) -> Callable[[Callable[P, R]], Handle[P, R]]:
+    """For a function that runs wholly inside the job's transaction."""
+    return lambda function: Handle(name, function)
 
 
-def slow(name: str, *, queue: str, lease_seconds: int) -> Callable[[Slow], Slow]:
-    """Register a function that makes a slow call and returns the function that stores its result."""
-
-    def register(function: Slow) -> Slow:
-        handlers[name] = Handler(function, queue, lease_seconds)
-        return function
-
-    return register
+def slow(name: str, *, queue: str, lease_seconds: int) -> Callable[[Callable[P, Commit]], Handle[P, Commit]]:
+    """For a function that makes a slow call and returns the function that stores its result."""
+    return lambda function: Handle(name, function, queue, lease_seconds, is_slow=True)
 
 
 @write()
-def enqueue(name: str, *, at: datetime | None = None, **arguments: Any) -> None:
-    """Queue a job. If an equal one is waiting, it runs at the earlier of the two times instead."""
-    key = f"{name} {json.dumps(arguments, sort_keys=True)}"[:200]
-    queue, due_at = handlers[name].queue, at or clock.now()
+def enqueue(call: Call, at: datetime | None = None) -> None:
+    """If an equal job is waiting, it runs at the earlier of the two times instead."""
+    key = f"{call.name} {json.dumps(call.arguments, sort_keys=True)}"[:200]
+    queue, due_at = handlers[call.name].queue, at or clock.now()
     waiting = Job.objects.filter(key=key, state=Job.State.QUEUED).first()
     if waiting is None:
-        Job.objects.create(name=name, arguments=arguments, key=key, queue=queue, due_at=due_at)
+        Job.objects.create(**call._asdict(), key=key, queue=queue, due_at=due_at)
     elif due_at < waiting.due_at and not waiting.attempt:
         Job.objects.filter(pk=waiting.pk).update(due_at=due_at)
     if at is None:
         transaction.on_commit(partial(wake, queue), robust=True)
-
-
-def later(name: str, seconds: float, **arguments: Any) -> Commit:
-    """What a slow job returns when it should be run again after a wait."""
-    return lambda: enqueue(name, at=clock.after(seconds=seconds), **arguments)
 
 
 def unfinished() -> QuerySet[Job]:
@@ -113,7 +135,7 @@ def run_next(queue: str | None = None) -> bool:
     return True
 
 
-def _attempt(job: Job, handler: Handler, attempt: int) -> None:
+def _attempt(job: Job, handler: Handle[..., Any], attempt: int) -> None:
     mine, started = leases.running(job.pk, attempt), time.perf_counter()
     fields = {"job": job.name, "job_id": job.pk, "attempt": attempt}
     try:

@@ -49,8 +49,8 @@ def clean_list(field: str, texts: Iterable[str], *, most: int, limit: int) -> li
     return cleaned
 
 
-def save_valid(row: Model) -> None:
-    """Save a row that meets its model's own declarations."""
+def require_valid(row: Model) -> None:
+    """Refuse a row that breaks its model's own declarations."""
     try:
         row.full_clean()
     except ValidationError as error:
@@ -58,4 +58,8 @@ def save_valid(row: Model) -> None:
         if field == NON_FIELD_ERRORS:
             raise Refusal("invalid", problems[0]) from error
         raise InvalidField(field, problems[0]) from error
+
+
+def save_valid(row: Model) -> None:
+    require_valid(row)
     row.save()

@@ -6,13 +6,11 @@ class SocietyConfig(AppConfig):
     name = "society"
 
     def ready(self) -> None:
-        from . import embedding, retention, samples, scheduler, signalling  # noqa: F401 - they register their jobs
-        from .bindings import jobs as binding_jobs  # noqa: F401
-        from .pages import live  # noqa: F401 - registers what sockets are sent
-        from .teams import jobs as team_jobs  # noqa: F401
-        from .tools import jobs as tool_jobs  # noqa: F401
+        from . import wiring  # noqa: F401
+        from .web import staff  # noqa: F401 - registers the admin
+        from .web.visitors import live  # noqa: F401 - registers what sockets are sent
 
         if settings.REDIS_URL:
-            from . import cluster
+            from .ops import cluster
 
             cluster.join()

@@ -14,13 +14,15 @@ from citizens.models import Citizen
 from citizens.personality import THRESHOLDS, Level
 from enclaves.models import Enclave
 from feed.models import Post, Stimulus
-from moderation.actions.drafts import approve, submit
+from moderation.actions.drafts import approve
 from runtime import clock
 from runtime.llm import current
 from runtime.models import Job, Network
-from society import founding, scheduler
 from society.models import Wish
-from society.registration import register_citizen
+from society.ops import scheduler
+from society.roster import founding
+from society.roster.registration import register_citizen
+from society.writing.checks import submit
 from tests.scripted_model import scripted_model
 
 START = datetime(2030, 1, 7, 9, tzinfo=UTC)

@@ -22,7 +22,7 @@ class AdminSite(admin.AdminSite):
     site_url = "/world"
 
     def get_urls(self) -> list[Any]:
-        from society.admin import status  # registering a model needs this site to exist
+        from society.web.staff import status  # registering a model needs this site to exist
 
         return [
             path("status", self.admin_view(status.status), name="status"),
@@ -32,7 +32,7 @@ class AdminSite(admin.AdminSite):
         ]
 
     def index(self, request: HttpRequest, extra_context: Any = None) -> Any:
-        from society.admin import status
+        from society.web.staff import status
 
         return super().index(request, status.overview())
 

@@ -10,8 +10,8 @@ django.setup(set_prefix=False)
 
 from channels.auth import AuthMiddlewareStack  # noqa: E402 - these need the apps loaded
 
-from runtime.live.socket import LiveSocket, no_such_socket  # noqa: E402
 from runtime.web.handler import Handler  # noqa: E402
+from runtime.web.socket import LiveSocket, no_such_socket  # noqa: E402
 
 sockets: list[Any] = [path("live", LiveSocket.as_asgi())]
 _otherwise = re_path("", no_such_socket)  # type: ignore[arg-type]

@@ -152,8 +152,9 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "society.pages.frame.context",
-            ]
+                "society.web.visitors.frame.context",
+            ],
+            "libraries": {name: f"society.web.tags.{name}" for name in ("wunderland", "teams")},
         },
     }
 ]
@@ -187,6 +188,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 CHANNEL_LAYERS: dict[str, Any] = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
 CELERY_BROKER_URL = "memory://"
 CELERY_TASK_IGNORE_RESULT = True
+CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # it keeps no file, so beat can run anywhere, even twice
 if REDIS_URL:
     _url("REDIS_URL", "redis", "rediss")
     _layer = "channels_redis.pubsub.RedisPubSubChannelLayer"
@@ -199,8 +201,6 @@ if REDIS_URL:
     CELERY_WORKER_PREFETCH_MULTIPLIER = 1
     CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
     CELERY_DB_REUSE_MAX = 10_000
-    # Beat keeps nothing worth a file, so it can run anywhere, even twice.
-    CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
     CELERY_BEAT_SCHEDULE = {"tick": {"task": "wunderland.tick", "schedule": 1.0, "options": {"expires": 10}}}
 
 AUTH_USER_MODEL = "accounts.User"

@@ -6,11 +6,6 @@ urlpatterns = [
     path("admin/", admin.site.urls),
     path("", include("accounts.urls")),
     path("", include("moderation.urls")),
-    path("", include("society.personas.urls")),
-    path("", include("society.seeds.urls")),
-    path("", include("society.tools.urls")),
-    path("", include("society.teams.urls")),
-    path("", include("society.bindings.urls")),
-    path("", include("society.studio.urls")),
-    path("", include("society.pages.urls")),
+    path("", include("society.web.owners.urls")),
+    path("", include("society.web.visitors.urls")),
 ]

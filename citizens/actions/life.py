@@ -11,13 +11,13 @@ from accounts.models import User
 from citizens import queries
 from citizens.cadence import first_due, next_due
 from citizens.models import Citizen, Seed
-from citizens.personality import PERK_LEVELS, baseline
+from citizens.personality import PERK_LEVELS
 from runtime import clock
-from runtime.live.events import publish
+from runtime.live.events import emit
 from runtime.models import Network
 from runtime.refusals import Refusal
 from runtime.transactions import write
-from runtime.validation import InvalidField, clean_list, save_valid, storable
+from runtime.validation import InvalidField, clean_list, require_valid, storable
 
 SETTINGS = (
     "topics",
@@ -31,31 +31,19 @@ MAX_TOPICS = 30
 RESERVED_HANDLES = {"new", "admin"}
 
 
-@write()
-def create_citizen(seed: Seed, *, handle: str = "", **settings: Any) -> Citizen:
-    """A newcomer at its baseline mood. `society.register_citizen` also finds it enclaves and a first word."""
-    network, owner = Network.current(), seed.owner
+def unsaved_citizen(seed: Seed, *, handle: str = "", **settings: Any) -> Citizen:
+    """One that may be made, with checked `SETTINGS`, for `society.roster.registration` to store."""
+    network = Network.current()
     if Citizen.objects.filter(seed=seed).exists():
         raise Refusal("already_registered", f"{seed.name} is already a citizen.", status=409)
-    limit = network.max_citizens_per_owner
-    if queries.at_limit(owner, network):
-        raise Refusal(
-            "too_many_citizens", f"An owner has at most {limit} citizens; retire one first.", status=409
-        )
+    if queries.at_limit(seed.owner, network):
+        message = f"An owner has at most {network.max_citizens_per_owner} citizens; retire one first."
+        raise Refusal("too_many_citizens", message, status=409)
     handle = storable(handle).lstrip("@").lower()
     if handle and _is_taken(handle):
         raise InvalidField("handle", f"@{handle} is taken.", code="handle_taken")
-    citizen = Citizen(
-        seed=seed,
-        handle=handle or _free_handle(seed.name),
-        quarantine_exempt=owner.is_staff,
-        mood_pace=network.pace_seconds,
-        **baseline(seed.traits)._asdict(),
-    )
+    citizen = Citizen(seed=seed, handle=handle or _free_handle(seed.name))
     _assign(citizen, settings)
-    citizen.cadence_due_at = first_due(citizen.cadence, clock.now())
-    citizen.save(update_fields=["cadence_due_at"])
-    publish("moods", citizens=[citizen.pk])
     return citizen
 
 
@@ -66,6 +54,7 @@ def update_citizen(citizen: Citizen, *, by: User, **settings: Any) -> Citizen:
     citizen.refresh_from_db()
     edited = Citizen.objects.get(pk=citizen.pk)
     _assign(edited, settings)
+    edited.save()
     if edited.cadence != citizen.cadence:
         last = edited.last_wrote_at
         edited.cadence_due_at = (
@@ -99,7 +88,7 @@ def change_state(citizen: Citizen, state: str, *, allowed_from: Iterable[str]) -
         raise _not_active(citizen)
     citizen.state = state
     citizen.save(update_fields=["state"])
-    publish("moods", citizens=[citizen.pk])
+    emit("moods", citizens=[citizen.pk])
 
 
 def require_able(citizen: Citizen, perk: str) -> None:
@@ -128,7 +117,7 @@ def _assign(citizen: Citizen, settings: dict[str, Any]) -> None:
         setattr(citizen, name, value)
     citizen.topics = clean_topics(citizen.topics)
     citizen.cadence = storable(str(citizen.cadence))
-    save_valid(citizen)
+    require_valid(citizen)
 
 
 def _is_taken(handle: str) -> bool:

@@ -7,7 +7,7 @@ from citizens.models import Citizen, MoodChange
 from citizens.personality import Pad, Traits, apply_delta, clamp, mood_label
 from citizens.personality.numbers import require_number
 from runtime import bulk, clock
-from runtime.live.events import publish
+from runtime.live.events import emit
 from runtime.models import Network
 from runtime.transactions import write
 from runtime.validation import InvalidField, clean_text
@@ -39,7 +39,7 @@ def store_moods(swings: Sequence[Swing], network: Network) -> None:
             if cause
         ],
     )
-    publish("moods", citizens=[swing.citizen_id for swing in swings])
+    emit("moods", citizens=[swing.citizen_id for swing in swings])
 
 
 @write()

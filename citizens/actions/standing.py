@@ -21,7 +21,7 @@ from citizens.personality import (
 )
 from citizens.personality.mood import mood_after
 from runtime import bulk, clock
-from runtime.live.events import publish
+from runtime.live.events import emit
 from runtime.models import Network
 from runtime.transactions import write
 from runtime.validation import InvalidField
@@ -138,7 +138,7 @@ def set_xp_multiplier(
 
 def _level_up(citizen_id: int, previous: int, reached: Level) -> None:
     event = LevelUp.objects.create(citizen_id=citizen_id, previous_level=previous, level=reached)
-    publish("level", citizen=citizen_id, level=reached.value, title=reached.title, perks=event.new_perks)
+    emit("level", citizen=citizen_id, level=reached.value, title=reached.title, perks=event.new_perks)
 
 
 def _cause(felt: dict[str, int]) -> str:

@@ -5,7 +5,7 @@ from pydantic import BaseModel, Field
 
 from accounts.bearer import UserRequest
 from citizens.inference import allowing, costs
-from citizens.inference.outlook import Outlook
+from citizens.inference.availability import Availability
 from citizens.inference.records import Call, Costs, LanguageModel
 from runtime.api.shapes import Body, Page, Paging
 from runtime.models import Network
@@ -31,21 +31,21 @@ class Tested(BaseModel):
 @router.get("models", response=Page[LanguageModel])
 def list_models(request: UserRequest) -> Page[LanguageModel]:
     """Those that a citizen's `inference_hierarchy` may name. They all fit on one page."""
-    return Page(items=LanguageModel.all(Outlook(Network.current()), request.auth), next=None)
+    return Page(items=LanguageModel.all(Availability(Network.current()), request.auth), next=None)
 
 
 @router.post("models/allow", response=LanguageModel)
 def allow_model(request: UserRequest, body: Priced) -> LanguageModel:
     """Staff only. Also sets the prices of a model that is already allowed."""
     row = allowing.allow_model(by=request.auth, **body.given())
-    return LanguageModel.of(row.name, Outlook(Network.current()), request.auth)
+    return LanguageModel.of(row.name, Availability(Network.current()), request.auth)
 
 
 @router.post("models/disallow", response=Page[LanguageModel])
 def disallow_model(request: UserRequest, body: Named) -> Page[LanguageModel]:
     """Staff only. Seeds that chose it go back to the network's models. Gives those that are left."""
     allowing.disallow_model(body.name, by=request.auth)
-    return Page(items=LanguageModel.all(Outlook(Network.current()), request.auth), next=None)
+    return Page(items=LanguageModel.all(Availability(Network.current()), request.auth), next=None)
 
 
 @router.post("models/test", response=Tested)

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 from accounts.access import require_staff
 from accounts.models import User
-from runtime.live.events import publish
+from runtime.live.events import emit
 from runtime.llm import current
 from runtime.llm.base import ModelError
 from runtime.models import AllowedModel, Network
@@ -36,7 +36,7 @@ def allow_model(
     for field, price in (("prompt_price", prompt_price), ("completion_price", completion_price)):
         setattr(row, field, None if price is None else str(price))
     save_valid(row)
-    publish("status")
+    emit("status")
     return row
 
 
@@ -52,7 +52,7 @@ def disallow_model(name: str, *, by: User) -> None:
         )
     if not AllowedModel.objects.filter(name=clean_text("name", name, 200)).delete()[0]:
         raise not_found("model")
-    publish("status")
+    emit("status")
 
 
 def try_model(name: str, *, by: User) -> str:

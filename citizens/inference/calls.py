@@ -11,8 +11,8 @@ from runtime.models import Network
 from runtime.validation import storable
 
 from . import ledger
+from .availability import Availability
 from .budgets import OverBudget
-from .outlook import Outlook
 
 REFUSALS_BEFORE_TEST = 3
 NO_TOOLS = "The model's server says that it cannot call tools."
@@ -28,11 +28,11 @@ class Answer(NamedTuple):
 
 def write_for(seed: Seed, prompt: Prompt, purpose: str, *, citizen: Citizen | None = None) -> Answer:
     """From its primary model, or else the first fallback that answers. Raises the last one's ModelError."""
-    outlook = Outlook(Network.current())
+    availability = Availability(Network.current())
     fault = ModelError("No model can be called now.")
-    if reason := outlook.shortfall(outlook.hierarchy(seed).primary, seed.owner_id):
+    if reason := availability.shortfall(availability.hierarchy(seed).primary, seed.owner_id):
         fault = OverBudget(reason)
-    for name in outlook.writers(seed):
+    for name in availability.writers(seed):
         try:
             return ask(name, prompt, purpose, citizen=citizen, owner=seed.owner)
         except ModelError as error:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from citizens import models
     from runtime.models import Network
 
-    from .outlook import Outlook
+    from .availability import Availability
 
 Dollars = Annotated[Decimal, PlainSerializer(lambda amount: f"{amount:f}", return_type=str, when_used="json")]
 
@@ -27,17 +27,17 @@ class LanguageModel(Record):
     completion_price: Dollars | None
 
     @classmethod
-    def all(cls, outlook: "Outlook", user: "User") -> list[Self]:
-        return [cls.of(name, outlook, user) for name in outlook.names if name != "none"]
+    def all(cls, availability: "Availability", user: "User") -> list[Self]:
+        return [cls.of(name, availability, user) for name in availability.names if name != "none"]
 
     @classmethod
-    def of(cls, name: str, outlook: "Outlook", user: "User") -> Self:
+    def of(cls, name: str, availability: "Availability", user: "User") -> Self:
         from runtime.llm.prices import dollars
 
-        status, tariff = outlook.status(name), outlook.tariff(name)
+        status, tariff = availability.status(name), availability.tariff(name)
         return cls(
             name=name,
-            is_default=name == outlook.names[0],
+            is_default=name == availability.names[0],
             state=status.state,
             detail=("" if status.state == "ready" else status.detail) if user.is_staff else None,
             # From a thousand, since a very long prompt may have a higher price.

@@ -67,3 +67,8 @@ def select_emoji(traits: Traits, pad: Pad, post: Impression, rng: Random) -> lis
     elif traits.extraversion > 0.7 and pad.arousal > 0.5 and rng.random() < 0.10:
         count = 2
     return sorted(fitting, key=affinities.__getitem__, reverse=True)[:count]
+
+
+def emoji_counts(given: dict[str, int]) -> list[tuple[str, str, int]]:
+    """Each with its picture, the commonest first."""
+    return [(name, EMOJI[name], count) for name, count in sorted(given.items(), key=lambda pair: -pair[1])]

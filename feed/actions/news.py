@@ -14,8 +14,8 @@ from feed.models import Source, Stimulus
 from feed.news.item import NewsItem
 from feed.news.opml import ListedFeed
 from feed.news.text import shorten, web_link
-from runtime import clock, jobs
-from runtime.live.events import publish
+from runtime import clock, hooks
+from runtime.live.events import emit
 from runtime.models import Network
 from runtime.refusals import Refusal
 from runtime.transactions import write
@@ -160,8 +160,8 @@ def ingest(items: Sequence[NewsItem], *, source: Source | None = None, source_na
                 fresh.append(stimulus)
     if fresh:
         Stimulus.objects.bulk_create(fresh, batch_size=200)
-        publish("news")
-        jobs.enqueue("society.route_news")
+        emit("news")
+        hooks.route_news()
     return len(fresh)
 
 

@@ -17,13 +17,13 @@ from feed.provenance import signing
 from feed.ranking import ranks
 from feed.tallies import Actor
 from feed.tone import HOSTILE, tone
-from runtime import clock, jobs
-from runtime.live.events import publish
+from runtime import clock, hooks
+from runtime.live.events import emit
 from runtime.refusals import Refusal
 from runtime.transactions import write
 from runtime.validation import clean_text
 
-from .signals import announce
+from .signals import emit_stimulus
 
 MAX_DEPTH = 30
 
@@ -74,14 +74,14 @@ def publish_post(
     if stimulus:
         Stimulus.objects.filter(pk=stimulus.pk).update(response_count=F("response_count") + 1)
         Signal.objects.filter(pk=stimulus.pk, state=Signal.State.OPEN).update(state=Signal.State.ANSWERED)
-        announce(stimulus)
+        emit_stimulus(stimulus)
     if not post.private:
-        publish("post", post=post.pk)
+        emit("post", post=post.pk)
         if parent:
-            publish("counts", posts=sorted({parent.pk, parent.root_id or parent.pk}))
-        jobs.enqueue("society.route_post", post=post.pk)
+            emit("counts", posts=sorted({parent.pk, parent.root_id or parent.pk}))
+        hooks.route_post(post=post.pk)
         if _has_channels(author):
-            jobs.enqueue("society.share_post", post=post.pk)
+            hooks.share_post(post=post.pk)
     return post
 
 
@@ -111,7 +111,7 @@ def set_hidden(post: Post, hidden: bool, *, erase: bool = False) -> None:
         search.index(post)
     post.save(update_fields=["hidden", "text", "keywords", "vector"] if erase else ["hidden"])
     if not post.private:
-        publish("hidden", post=post.pk, hidden=hidden)
+        emit("hidden", post=post.pk, hidden=hidden)
 
 
 def _has_channels(author: Citizen) -> bool:

@@ -13,12 +13,12 @@ from django.db.models import QuerySet, Sum
 
 from accounts import credits
 from accounts.models import CreditEntry, User
-from citizens.inference.outlook import Outlook, refusal_for
+from citizens.inference.availability import Availability, refusal_for
 from feed.classifier import classify
 from feed.models import Payment, Signal, Stimulus
 from feed.news.webpage import read_page
-from runtime import jobs
-from runtime.live.events import publish
+from runtime import hooks
+from runtime.live.events import emit
 from runtime.models import Network
 from runtime.rates import require_room
 from runtime.refusals import Refusal
@@ -112,8 +112,8 @@ def charge(sender: User, stimulus: Stimulus, **details: object) -> Stimulus:
     credits.record(sender, -tier.price, CreditEntry.Reason.SIGNAL, f"stimulus:{stimulus.pk}")
     free = _pays_with_free_credits(sender, tier.price)
     Signal.objects.create(stimulus=stimulus, sender=sender, free=free, **tier._asdict(), **details)
-    announce(stimulus)
-    jobs.enqueue("society.advance_signal", signal=stimulus.pk)
+    emit_stimulus(stimulus)
+    hooks.advance_signal(signal=stimulus.pk)
     return stimulus
 
 
@@ -125,20 +125,20 @@ def refund(signal: Signal, reason: str) -> None:
         signal.state, signal.refund_reason = Signal.State.REFUNDED, reason
         signal.save(update_fields=["state", "refund_reason"])
         credits.record(signal.sender, signal.price, CreditEntry.Reason.REFUND, f"stimulus:{signal.pk}")
-        announce(signal.stimulus)
+        emit_stimulus(signal.stimulus)
 
 
-def announce(stimulus: Stimulus) -> None:
+def emit_stimulus(stimulus: Stimulus) -> None:
     """Tell the pages that may see a stimulus that it is new or has moved on."""
     for user_id in stimulus.readers.values_list("pk", flat=True) if stimulus.private else [None]:
-        publish("stimulus", user_id=user_id, stimulus=stimulus.pk)
+        emit("stimulus", user_id=user_id, stimulus=stimulus.pk)
 
 
 def why_closed(network: Network) -> Refusal | None:
     """What would stop anyone's signal now."""
     if network.paused:
         return Refusal("network_paused", "The network is paused, so nobody could answer.", status=503)
-    if hindrance := Outlook(network).hindrance_to_all():
+    if hindrance := Availability(network).hindrance_to_all():
         return refusal_for(hindrance, "nobody could answer")
     return None
 

@@ -13,7 +13,7 @@ from feed.actions import signals
 from feed.actions.signals import LAMPORTS_PER_CREDIT, TIERS
 from feed.models import Payment, Stimulus, Transfer
 from runtime import clock
-from runtime.live.events import publish
+from runtime.live.events import emit
 from runtime.models import Network
 from runtime.refusals import Refusal, forbidden
 from runtime.transactions import write
@@ -98,7 +98,7 @@ def receive(payment: Payment, signature: str, share: Share) -> None:
     if outcome == Outcome.PAID:
         _release(payment)
     else:
-        publish("payment", user_id=sender.pk)
+        emit("payment", user_id=sender.pk)
 
 
 def _outcome(payment: Payment, signature: str, share: Share) -> str:
@@ -123,5 +123,5 @@ def _outcome(payment: Payment, signature: str, share: Share) -> str:
 def _release(payment: Payment) -> Stimulus:
     payment.stimulus = stimulus = signals.charge(payment.sender, payment.signal, anonymous=payment.anonymous)
     payment.save(update_fields=["stimulus"])
-    publish("payment", user_id=payment.sender_id)
+    emit("payment", user_id=payment.sender_id)
     return stimulus

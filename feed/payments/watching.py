@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 
 from feed.models import Payment
 from runtime import clock, jobs
-from runtime.live.events import publish
+from runtime.live.events import emit
 from runtime.solana import health, node
 
 from .actions import receive
@@ -81,7 +81,7 @@ class _Search:
         if self.cluster and self.cluster != health.cluster():
             health.remember("cluster", self.cluster)
             for payment in self.checked:
-                publish("payment", user_id=payment.sender_id)
+                emit("payment", user_id=payment.sender_id)
         Payment.objects.bulk_update(self.checked, ["check_at", "fault"])
         health.note("payments", self.fault)
 

@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 
 from feed.models import Anchor, Proof
 from runtime import clock, jobs
-from runtime.live.events import publish
+from runtime.live.events import emit
 from runtime.models import Network
 from runtime.solana import health, keys, node
 from runtime.transactions import write
@@ -88,7 +88,7 @@ def advance() -> jobs.Commit:
             health.note("anchoring", fault)
         same_attempt = Anchor.objects.filter(pk=anchor.pk, attempts=anchor.attempts, anchored_at=None)
         if changes and same_attempt.update(**changes) and "anchored_at" in changes:
-            publish("anchor")
+            emit("anchor")
 
     return store
 
@@ -97,7 +97,7 @@ def _begin_batch() -> None:
     if under_way() is None and (new := list(unbatched(latest()).values_list("pk", "hash")[:MOST_POSTS])):
         root = merkle.root([each for _, each in new])
         Anchor.objects.create(first_post=new[0][0], last_post=new[-1][0], size=len(new), root=root)
-        publish("anchor")
+        emit("anchor")
 
 
 @write()

@@ -9,7 +9,6 @@
 A draft that needs no approval starts as approved.
 """
 
-from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -19,14 +18,13 @@ from accounts.access import owns
 from accounts.models import User
 from citizens.actions.standing import Receipt, settle
 from citizens.models import Citizen
-from enclaves.models import Enclave
 from feed.actions.posts import publish_post, require_may_write
-from feed.actions.signals import announce
-from feed.models import MAX_POST_LENGTH, Post, Stimulus
-from moderation import lessons, limits, reminders, screening
+from feed.actions.signals import emit_stimulus
+from feed.models import MAX_POST_LENGTH, Stimulus
+from moderation import lessons, limits, reminders
 from moderation.models import Draft
-from runtime import clock, jobs
-from runtime.live.events import publish
+from runtime import clock, hooks, jobs
+from runtime.live.events import emit
 from runtime.models import Network
 from runtime.refusals import Refusal, not_found
 from runtime.transactions import write
@@ -37,46 +35,13 @@ MAX_UNDO_SECONDS = 60
 
 
 @write()
-def submit(
-    citizen: Citizen,
-    text: str,
-    *,
-    enclave: Enclave,
-    parent: Post | None = None,
-    stimulus: Stimulus | None = None,
-    held: Sequence[str] = (),
-    barred: str = "",
-    **record: Any,
-) -> Draft:
-    """Take in what a citizen wrote, and publish it unless it needs approval.
-
-    `held` are reasons to ask its owner, `barred` a reason to take nothing. `record` sets Draft fields.
-    """
-    if barred:
-        raise Refusal("malicious_input", barred)
-    network = Network.current()
-    require_may_write(citizen, parent)
-    _require_queue_room(citizen)
-    text = clean_text("text", text, MAX_POST_LENGTH)
-    enclave = parent.enclave if parent else enclave
-    flags = screening.flags(text, enclave, is_reply=bool(parent), source_url=stimulus.url if stimulus else "")
-    flags += held
-    if citizen.quarantined_until(network):
-        flags.append("A new citizen's drafts all need approval while it is in quarantine.")
-    draft = Draft(
-        citizen=citizen,
-        text=text,
-        original_text=text,
-        enclave=enclave,
-        parent=parent,
-        stimulus=stimulus,
-        flags=flags,
-        expires_at=_deadline(citizen, network),
-        **{"mood": citizen.mood.value, **record},
-    )
-    if stimulus and stimulus.private:
-        stimulus.readers.add(citizen.seed.owner_id)
-    if flags or citizen.require_approval:
+def take_in(citizen: Citizen, text: str, **fields: Any) -> Draft:
+    """Store a draft that has passed `society.writing.checks`, and publish it unless it needs approval."""
+    fields = {"mood": citizen.mood.value, "expires_at": _deadline(citizen, Network.current()), **fields}
+    draft = Draft(citizen=citizen, text=text, original_text=text, **fields)
+    if draft.stimulus and draft.stimulus.private:
+        draft.stimulus.readers.add(citizen.seed.owner_id)
+    if draft.flags or citizen.require_approval:
         _move(draft, State.PENDING, due_at=draft.expires_at)
         reminders.schedule(citizen.seed.owner)
     else:
@@ -136,7 +101,7 @@ def revive(draft: Draft, *, by: User) -> Draft:
         return draft
     if draft.state != State.PENDING:
         _require_state(draft, State.EXPIRED)
-        _require_queue_room(draft.citizen)
+        limits.require_queue_room(draft.citizen)
     if draft.citizen.state != Citizen.State.PAUSED:
         require_may_write(draft.citizen, draft.parent)
     return _reopen(draft, _deadline(draft.citizen, Network.current()))
@@ -220,12 +185,12 @@ def _move(draft: Draft, state: str, reason: str = "", due_at: datetime | None = 
     draft.state, draft.reason, draft.due_at = state, reason, due_at
     draft.save()
     if not passed_straight_through:
-        publish("queue", user_id=draft.citizen.seed.owner_id)
+        emit("queue", user_id=draft.citizen.seed.owner_id)
     if draft.stimulus:
         if state != State.PUBLISHED:
-            announce(draft.stimulus)
+            emit_stimulus(draft.stimulus)
         if draft.stimulus.kind == Stimulus.Kind.SIGNAL:
-            jobs.enqueue("society.advance_signal", signal=draft.stimulus_id)
+            hooks.advance_signal(signal=draft.stimulus.pk)
 
 
 def _refresh(draft: Draft, by: User) -> None:
@@ -240,12 +205,6 @@ def _require_state(draft: Draft, *allowed: str) -> None:
     if state not in allowed:
         message = "has expired; revive it first" if state == State.EXPIRED else f"was already {state}"
         raise Refusal(f"draft_{state}", f"This draft {message}.", status=409)
-
-
-def _require_queue_room(citizen: Citizen) -> None:
-    if limits.usage(citizen).unpublished >= limits.MAX_UNPUBLISHED:
-        message = f"{citizen.name} already has {limits.MAX_UNPUBLISHED} drafts waiting."
-        raise Refusal("queue_full", message, status=409)
 
 
 def _deadline(citizen: Citizen, network: Network) -> datetime:

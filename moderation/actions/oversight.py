@@ -36,7 +36,7 @@ def report_post(post: Post, reason: str, *, by: User) -> Report:
 
 
 @jobs.quick("moderation.review")
-def review(post: int) -> None:
+def review(*, post: int) -> None:
     """Downvotes send a post to review once."""
     if not Report.objects.filter(post_id=post, reporter=None).exists():
         Report.objects.create(post_id=post, reason="Citizens voted it down.")

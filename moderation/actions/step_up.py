@@ -6,8 +6,8 @@ from accounts.access import require_owner
 from accounts.models import User
 from moderation import queries
 from moderation.models import ToolCall
-from runtime import clock, jobs
-from runtime.live.events import publish
+from runtime import clock, hooks
+from runtime.live.events import emit
 from runtime.refusals import Refusal
 from runtime.transactions import write
 
@@ -18,7 +18,7 @@ State = ToolCall.State
 def approve(call: ToolCall, *, by: User) -> ToolCall:
     """It runs once, with the arguments on record. Approving it again changes nothing."""
     if _decide(call, by, approving=True):
-        jobs.enqueue("society.run_tool", call=call.pk)
+        hooks.run_tool(call=call.pk)
     return call
 
 
@@ -26,7 +26,7 @@ def approve(call: ToolCall, *, by: User) -> ToolCall:
 def deny(call: ToolCall, *, by: User) -> ToolCall:
     """Denying it again changes nothing."""
     if _decide(call, by, approving=False):
-        jobs.enqueue("society.advance_errand", errand=call.errand)
+        hooks.advance_errand(errand=call.errand)
     return call
 
 
@@ -44,7 +44,7 @@ def _decide(call: ToolCall, by: User, *, approving: bool) -> bool:
     if not approving:
         call.state, call.code, call.reason = State.DENIED, "denied", "Its owner denied it."
     call.save()
-    publish("queue", user_id=call.seed.owner_id)
+    emit("queue", user_id=call.seed.owner_id)
     return True
 
 
@@ -53,7 +53,7 @@ def expire(calls: QuerySet[ToolCall], reason: str) -> None:
     for call in calls.select_related("seed"):
         call.state, call.code, call.reason = State.EXPIRED, "expired", reason
         call.save()
-        publish("queue", user_id=call.seed.owner_id)
+        emit("queue", user_id=call.seed.owner_id)
 
 
 @write()

@@ -22,7 +22,7 @@ class Message(NamedTuple):
 
 
 @write()
-def publish(kind: str, *, user_id: int | None = None, **data: Any) -> None:
+def emit(kind: str, *, user_id: int | None = None, **data: Any) -> None:
     """Tell open pages (everyone's, or one user's) once the present transaction commits."""
     Event.objects.create(kind=kind, data=data, user_id=user_id)
     transaction.on_commit(wakeup.send, robust=True)

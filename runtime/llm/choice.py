@@ -31,20 +31,13 @@ def build_model(spec: str, *, base_url: str = "", api_key: str = "") -> Language
         case "compatible", _ if model:
             url = _address(base_url, "WUNDERLAND_LLM_BASE_URL", "http://localhost:8080/v1")
             key = _key(api_key, "WUNDERLAND_LLM_API_KEY")
-            return ServedModel(
-                "compatible",
-                model,
-                compatible.ask,
-                url,
-                "WUNDERLAND_LLM_BASE_URL",
-                key,
-                "WUNDERLAND_LLM_API_KEY",
-            )
+            variables = "WUNDERLAND_LLM_BASE_URL", "WUNDERLAND_LLM_API_KEY"
+            return ServedModel("compatible", model, url, variables[0], key, variables[1], ask=compatible.ask)
         case "ollama", _ if model:
             host = os.environ.get("OLLAMA_HOST", "").strip() or "127.0.0.1:11434"
             key = _key(os.environ.get("OLLAMA_API_KEY", ""), "OLLAMA_API_KEY")
             return ServedModel(
-                "ollama", model, sdks.ask_ollama, host, "OLLAMA_HOST", key, "OLLAMA_API_KEY", free=True
+                "ollama", model, host, "OLLAMA_HOST", key, "OLLAMA_API_KEY", free=True, ask=sdks.ask_ollama
             )
         case hosted, _ if hosted in HOSTED:
             return _hosted(hosted, model)
@@ -62,7 +55,7 @@ def _hosted(name: str, model: str) -> ServedModel:
     url = _address(os.environ.get(provider.url_variable) or provider.url, provider.url_variable, provider.url)
     key = _key(os.environ[variable], variable)
     return ServedModel(
-        name, model or provider.cheap_model, _SDKS[name], url, provider.url_variable, key, variable
+        name, model or provider.cheap_model, url, provider.url_variable, key, variable, ask=_SDKS[name]
     )
 
 

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 from django.conf import settings
 
-from runtime import clock, jobs
-from runtime.live.events import publish
+from runtime import clock, hooks, jobs
+from runtime.live.events import emit
 from runtime.models import Status
 from runtime.transactions import write
 
@@ -73,8 +73,8 @@ def start() -> None:
         _record("", State.OFF, NO_MODEL)
     else:
         _record("", State.PREPARING, "Loading the model.")
-        jobs.enqueue("runtime.prepare_model")
-        jobs.enqueue("society.embed")
+        prepare_model.enqueue()
+        hooks.embed()
 
 
 def prepare() -> None:
@@ -84,7 +84,7 @@ def prepare() -> None:
 
 
 @jobs.slow("runtime.prepare_model", queue="model", lease_seconds=3600)
-def _prepare() -> jobs.Commit:
+def prepare_model() -> jobs.Commit:
     try:
         if model() is not None:
             prepare()
@@ -96,7 +96,7 @@ def _prepare() -> jobs.Commit:
 
 def _give_up_for_now(error: ModelError) -> None:
     _record("", State.FAILED, str(error))
-    jobs.enqueue("runtime.prepare_model", at=clock.after(seconds=60))
+    prepare_model.enqueue_at(clock.after(seconds=60))
 
 
 @contextmanager
@@ -134,4 +134,4 @@ def _record_fault(name: str, error: ModelError) -> None:
 def _record(name: str, state: str, detail: str, *, failures: int = 0, wait: float | None = None) -> None:
     retry_at = None if wait is None else clock.after(seconds=wait)
     Status(part=_part(name), state=state, detail=detail, failures=failures, retry_at=retry_at).save()
-    publish("status")
+    emit("status")

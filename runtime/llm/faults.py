@@ -2,13 +2,11 @@
 
 import json
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from runtime.http import Reply
 from runtime.llm.base import ModelError, NoTools, Refused
-
-if TYPE_CHECKING:
-    from runtime.llm.served import ServedModel
+from runtime.llm.providers import Server
 
 LONGEST_DETAIL = 200
 QUOTA_MARKS = (
@@ -38,7 +36,7 @@ def body_of(reply: Reply) -> dict[str, Any]:
     return {}
 
 
-def fault_in(reply: Reply, server: "ServedModel") -> ModelError | None:
+def fault_in(reply: Reply, server: Server) -> ModelError | None:
     body = body_of(reply)
     if reply.status < 400 and not body.get("error"):
         return None
@@ -48,7 +46,7 @@ def fault_in(reply: Reply, server: "ServedModel") -> ModelError | None:
     return fault
 
 
-def _explain(reply: Reply, error: dict[str, Any], server: "ServedModel") -> ModelError:
+def _explain(reply: Reply, error: dict[str, Any], server: Server) -> ModelError:
     code, message = error.get("code"), str(error.get("message") or "")
     # A failure after generation has begun arrives as 200, with the real status in the body.
     status = reply.status if reply.status >= 400 else code if isinstance(code, int) else 500

@@ -1,6 +1,7 @@
 """The hosted providers, and the environment variables that their users already have."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 
@@ -52,3 +53,15 @@ def provider_with_key(environment: Mapping[str, str]) -> str | None:
     return next(
         (name for name, each in HOSTED.items() if environment.get(each.key_variables[0], "").strip()), None
     )
+
+
+@dataclass(frozen=True)
+class Server:
+    """Where a model is served, and the variables that say so."""
+
+    provider: str
+    model: str
+    url: str
+    url_variable: str
+    key: str = field(default="", repr=False)
+    key_variable: str = ""

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from runtime.http import FetchError, NotSent, Reply, fetch
 from runtime.llm.base import Completion, FunctionCall, ModelError, Progress, Request
 from runtime.llm.faults import fault_in
+from runtime.llm.providers import Server
 
 TIMEOUT_SECONDS = 120.0
 BYTES_PER_TOKEN = 3
@@ -16,14 +17,8 @@ MOST_TOKENS = 10**8
 
 
 @dataclass(frozen=True)
-class ServedModel:
-    provider: str
-    model: str
-    ask: Callable[["ServedModel", Request], Completion]
-    url: str
-    url_variable: str
-    key: str = field(default="", repr=False)
-    key_variable: str = ""
+class ServedModel(Server):
+    ask: Callable[["ServedModel", Request], Completion] = field(kw_only=True)
     free: bool = False
     small: bool = False
     calls_tools: bool = True

@@ -1,0 +1,1 @@
+"""A seed's bindings to chat platforms, mail and webhooks, and its webchat."""

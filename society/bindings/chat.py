@@ -1,24 +1,28 @@
 """The webchat: each person has one conversation with a seed, which nothing else in the network reads."""
 
 from datetime import timedelta
+from functools import partial
 
 from django.db.models import QuerySet
 
 from accounts.models import User, Viewer
-from citizens.inference.outlook import Outlook, refusal_for
+from citizens.inference.availability import Availability, refusal_for
 from citizens.models import Citizen, Seed
 from moderation.security import screen_input
-from runtime import jobs
+from runtime import clock, jobs
 from runtime.models import Network
 from runtime.rates import require_room
 from runtime.refusals import Refusal, not_found
 from runtime.transactions import write
 from runtime.validation import InvalidField, clean_text, storable
 from society.models.bindings import WEBCHAT, Binding, ChatTurn
+from society.writing.speaking import Line, Speechless, speak
 
 State = ChatTurn.State
 
 MAX_LENGTH = 1000
+TURNS_READ = 5
+PATIENCE_MINUTES = 3
 LIMITS = ((10, timedelta(minutes=1), "a minute"), (60, timedelta(hours=1), "an hour"))
 """For one person, in all chats together."""
 
@@ -68,10 +72,10 @@ def say(seed: Seed, person: User, text: str) -> ChatTurn:
     rule = f"This chat has reached its daily limit of messages ({daily:,})"
     require_room(seed.chat_turns.all(), "created_at", daily, timedelta(days=1), "chat_budget_spent", rule)
     Network.current().require_running()
-    if hindrance := Outlook(Network.current()).hindrance(seed):
+    if hindrance := Availability(Network.current()).hindrance(seed):
         raise refusal_for(hindrance, "nobody can answer")
     turn = seed.chat_turns.create(person=person, text=text)
-    jobs.enqueue("society.answer_chat", turn=turn.pk)
+    answer_chat.enqueue(turn=turn.pk)
     return turn
 
 
@@ -79,3 +83,40 @@ def say(seed: Seed, person: User, text: str) -> ChatTurn:
 def erase(seed: Seed, person: User) -> int:
     """The emptied rows stay, because the limits are counted from them."""
     return conversation(seed, person).update(state=State.ERASED, text="", answer="", mood="", error="")
+
+
+@jobs.slow("society.answer_chat", queue="model", lease_seconds=600)
+def answer_chat(*, turn: int) -> jobs.Commit:
+    waiting = ChatTurn.objects.filter(pk=turn, state=State.WAITING)
+    asked = waiting.select_related("seed__citizen", "seed__owner", "person").first()
+    if asked is None:
+        return lambda: None
+    seed, mood = asked.seed, asked.seed.mood
+    if webchat_of(seed) is None:
+        return partial(
+            waiting.update, state=State.FAILED, error="The chat was closed before it could answer."
+        )
+    later = answer_chat.later(5, turn=turn)
+    if _should_wait(asked):
+        return later
+    if Network.current().paused:
+        return partial(waiting.update, state=State.FAILED, error="The network is paused.")
+    try:
+        speech = speak(seed, _lines(asked), "chat")
+    except Speechless as why:
+        return later if _should_wait(asked) else partial(waiting.update, state=State.FAILED, error=str(why))
+    if speech.doubts:  # an auditor's reason may quote the answer
+        return partial(waiting.update, state=State.FAILED, error="Its answer did not pass the output audit.")
+    return partial(waiting.update, state=State.ANSWERED, answer=speech.text, mood=mood.value)
+
+
+def _should_wait(asked: ChatTurn) -> bool:
+    patient = asked.created_at > clock.ago(minutes=PATIENCE_MINUTES)
+    return patient and Availability(Network.current()).worth_waiting_for(asked.seed)
+
+
+def _lines(asked: ChatTurn) -> list[Line]:
+    answered = conversation(asked.seed, asked.person).filter(state=State.ANSWERED)
+    earlier = reversed(answered.order_by("-id")[:TURNS_READ])
+    lines = [line for turn in earlier for line in (Line(turn.text), Line(turn.answer, own=True))]
+    return [*lines, Line(asked.text)]

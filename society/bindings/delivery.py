@@ -13,14 +13,13 @@ from runtime.rates import require_room
 from runtime.refusals import Refusal
 from runtime.transactions import write
 from runtime.validation import clean_text
-from society.models.bindings import Binding, Delivery
+from society.models.bindings import MAX_MESSAGE_LENGTH, Binding, Delivery
 
 from . import sending
 from .faults import Undelivered
 
 Kind, State = Delivery.Kind, Delivery.State
 
-MAX_MESSAGE_LENGTH = 800
 """With a byline and escapes, it still fits every platform."""
 MESSAGES_PER_HOUR = 60
 """Tests and messages together, for all of an owner's bindings."""
@@ -55,16 +54,16 @@ def _queue_text(binding: Binding, kind: str, text: str) -> Delivery:
     sent = Delivery.objects.filter(binding__seed__owner=binding.seed.owner_id).exclude(kind=Kind.POST)
     rule = f"An owner's bindings take {MESSAGES_PER_HOUR} tests and messages an hour"
     require_room(sent, "created_at", MESSAGES_PER_HOUR, timedelta(hours=1), "delivery_rate_limit", rule)
-    jobs.enqueue("society.deliver", binding=binding.pk)
+    deliver.enqueue(binding=binding.pk)
     return binding.deliveries.create(kind=kind, text=text)
 
 
 @jobs.quick("society.share_post")
-def share_post(post: int) -> None:
+def share_post(*, post: int) -> None:
     seed = Post.public().filter(pk=post).values("author__seed")
     for binding in Binding.objects.filter(seed__in=seed, is_active=True).exclude(sealed_destination=""):
         binding.deliveries.create(kind=Kind.POST, post_id=post)
-        jobs.enqueue("society.deliver", binding=binding.pk)
+        deliver.enqueue(binding=binding.pk)
 
 
 def queued(binding: int) -> QuerySet[Delivery]:
@@ -85,11 +84,11 @@ def resume(binding: int) -> None:
     """End the pause after a failure. One with no error is either untried or being sent now."""
     queued(binding).exclude(error="").update(next_try_at=clock.now())
     if queued(binding).exists():
-        jobs.enqueue("society.deliver", binding=binding)
+        deliver.enqueue(binding=binding)
 
 
 @jobs.slow("society.deliver", queue="network", lease_seconds=LEASE_SECONDS)
-def deliver(binding: int) -> jobs.Commit:
+def deliver(*, binding: int) -> jobs.Commit:
     delivery = _claim(binding)
     if delivery is None:
         return lambda: None
@@ -111,7 +110,7 @@ def _claim(binding: int) -> Delivery | None:
     if delivery is None:
         return None
     if delivery.next_try_at > clock.now():
-        jobs.enqueue("society.deliver", at=delivery.next_try_at, binding=binding)
+        deliver.enqueue_at(delivery.next_try_at, binding=binding)
         return None
     lease = clock.after(seconds=LEASE_SECONDS)
     waiting.filter(pk=delivery.pk).update(tries=F("tries") + 1, next_try_at=lease, error="")
@@ -133,7 +132,7 @@ def _note_failure(delivery: Delivery, fault: Undelivered) -> None:
     else:
         row.update(error=str(fault), state=State.FAILED)
     _same_destination(delivery).update(last_error=str(fault), last_error_at=clock.now())
-    jobs.enqueue("society.deliver", binding=delivery.binding_id)
+    deliver.enqueue(binding=delivery.binding_id)
 
 
 def _same_destination(delivery: Delivery) -> QuerySet[Binding]:

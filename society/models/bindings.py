@@ -8,6 +8,7 @@ from feed.models import Post
 from runtime import clock
 
 WEBCHAT = "webchat"
+MAX_MESSAGE_LENGTH = 800
 
 
 class Binding(models.Model):

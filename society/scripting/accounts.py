@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from accounts import credits, tokens
-from accounts.models import User
+from accounts.models import User, welcome
 from accounts.queries import by_username, named
 from accounts.records import Account, CreditEntry
 from runtime.transactions import write
 from runtime.validation import InvalidField, save_valid
 
 from .caller import Part
-from .walking import walk
+from .paging import iterate
 
 
 class Accounts(Part):
@@ -18,7 +18,7 @@ class Accounts(Part):
         return Account.of(self._caller.user)
 
     def ledger(self) -> Iterator[CreditEntry]:
-        return walk(self._caller.user.credit_entries.all(), CreditEntry.of)
+        return iterate(self._caller.user.credit_entries.all(), CreditEntry.of)
 
     def create(self, username: str) -> Account:
         """It has no password until `wunderland changepassword` gives it one."""
@@ -29,7 +29,7 @@ class Accounts(Part):
             if named(username).exists():
                 raise InvalidField("username", "that username is taken.", code="username_taken")
             save_valid(user)
-            credits.welcome(user)
+            welcome(user)
         return Account.of(user)
 
     def create_token(self, name: str = "") -> str:

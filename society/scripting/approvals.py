@@ -7,15 +7,15 @@ from moderation.actions import drafts
 from moderation.records import Draft
 
 from .caller import Part
-from .walking import walk
+from .paging import iterate
 
 
 class Approvals(Part):
     def pending(self, *, everyone: bool = False) -> Iterator[Draft]:
-        return walk(queries.pending(self._caller.user, everyone=everyone), Draft.of, "id")
+        return iterate(queries.pending(self._caller.user, everyone=everyone), Draft.of, "id")
 
     def history(self, *, everyone: bool = False) -> Iterator[Draft]:
-        return walk(queries.history(self._caller.user, everyone=everyone), Draft.of)
+        return iterate(queries.history(self._caller.user, everyone=everyone), Draft.of)
 
     def get(self, draft: Draft | int) -> Draft:
         return Draft.of(self._row(draft))

@@ -8,7 +8,7 @@ from society.bindings.records import Binding, ChatTurn, Delivery
 from society.models import bindings as models
 
 from .caller import Part, SeedRef
-from .walking import walk
+from .paging import iterate
 
 BindingRef = Binding | int
 
@@ -67,14 +67,14 @@ class Bindings(Part):
         return Delivery.of(delivery.send_test(self._row(binding), by=self._caller.user))
 
     def deliveries(self, binding: BindingRef) -> Iterator[Delivery]:
-        return walk(queries.deliveries_of(self._row(binding)), Delivery.of)
+        return iterate(queries.deliveries_of(self._row(binding)), Delivery.of)
 
     def say(self, seed: SeedRef, text: str) -> ChatTurn:
         """In any open webchat. It is answered when the network next runs."""
         return ChatTurn.of(chat.say(self._host(seed), self._caller.user, text))
 
     def conversation(self, seed: SeedRef) -> Iterator[ChatTurn]:
-        return walk(chat.conversation(self._host(seed), self._caller.user), ChatTurn.of)
+        return iterate(chat.conversation(self._host(seed), self._caller.user), ChatTurn.of)
 
     def erase_conversation(self, seed: SeedRef) -> int:
         return chat.erase(self._host(seed), self._caller.user)

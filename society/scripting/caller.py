@@ -22,7 +22,7 @@ from feed.records import Post
 from runtime.models import Network
 
 from .listeners import Listeners
-from .walking import walk
+from .paging import iterate
 
 
 class HasSeedId(Protocol):
@@ -79,7 +79,9 @@ class Caller:
 
     def listed(self, citizens: QuerySet[citizen_models.Citizen]) -> Iterator[Citizen]:
         user, network = self.user, self.network
-        return walk(citizens.select_related("seed__owner"), lambda row: Citizen.of(row, user, network), "id")
+        return iterate(
+            citizens.select_related("seed__owner"), lambda row: Citizen.of(row, user, network), "id"
+        )
 
 
 class Part:

@@ -21,13 +21,14 @@ from citizens.records import (
 from moderation import lessons
 from moderation.records import Lesson
 from runtime.validation import InvalidField
-from society import enrolment, memory, registration
-from society.browsing import batch
-from society.queries import why_quiet
-from society.records import Memory, Session
+from society.life import memory
+from society.life.browsing import batch
+from society.life.queries import why_quiet
+from society.life.records import Memory, Session
+from society.roster import registration
 
 from .caller import CitizenRef, Part
-from .walking import walk
+from .paging import iterate
 
 
 class CitizenSettings(TypedDict, total=False):
@@ -63,11 +64,13 @@ class Citizens(Part):
 
     def create(self, name: str, *, handle: str = "", preset: str = "", **details: Unpack[Details]) -> Citizen:
         owner = self._caller.user
-        return self._caller.shown(enrolment.enrol(owner, name=name, handle=handle, preset=preset, **details))
+        return self._caller.shown(
+            registration.create_citizen(owner, name=name, handle=handle, preset=preset, **details)
+        )
 
     def update(self, citizen: CitizenRef, **changes: Unpack[Changes]) -> Citizen:
         row = self._caller.citizen(citizen)
-        return self._caller.shown(enrolment.amend(row, by=self._caller.user, **changes))
+        return self._caller.shown(registration.amend(row, by=self._caller.user, **changes))
 
     def pause(self, citizen: CitizenRef) -> Citizen:
         life.pause(self._caller.citizen(citizen), by=self._caller.user)
@@ -92,7 +95,7 @@ class Citizens(Part):
             return Session.of(batch.run_session(self._caller.citizen(citizen)))
 
     def sessions(self, citizen: CitizenRef) -> Iterator[Session]:
-        return walk(self._caller.citizen(citizen).sessions.all(), Session.of)
+        return iterate(self._caller.citizen(citizen).sessions.all(), Session.of)
 
     def evolution(self, citizen: CitizenRef) -> Evolution:
         return Evolution.of(self._caller.citizen(citizen))
@@ -114,7 +117,7 @@ class Citizens(Part):
         return lessons.unlearn(self._caller.citizen(citizen), by=self._caller.user, lesson_id=lesson_id)
 
     def memories(self, citizen: CitizenRef) -> Iterator[Memory]:
-        return walk(memory.memories_of(self._caller.citizen(citizen), self._caller.user), Memory.of)
+        return iterate(memory.memories_of(self._caller.citizen(citizen), self._caller.user), Memory.of)
 
     def forget(self, citizen: CitizenRef, memory_id: int | None = None) -> int:
         """Erase one memory, or all. Returns how many went."""
@@ -124,7 +127,7 @@ class Citizens(Part):
         return Mood.of(self._caller.citizen(citizen))
 
     def mood_history(self, citizen: CitizenRef) -> Iterator[MoodChange]:
-        return walk(self._caller.citizen(citizen).mood_changes.all(), MoodChange.of)
+        return iterate(self._caller.citizen(citizen).mood_changes.all(), MoodChange.of)
 
     def apply_mood_delta(self, citizen: CitizenRef, delta: Sequence[float], cause: str) -> Mood:
         """`delta` is valence, arousal and dominance, before the citizen's emotionality scales them."""
@@ -142,10 +145,10 @@ class Citizens(Part):
         return self._caller.citizen(citizen).has_perk(perk)
 
     def xp_ledger(self, citizen: CitizenRef) -> Iterator[XpEntry]:
-        return walk(self._caller.citizen(citizen).xp_entries.all(), XpEntry.of)
+        return iterate(self._caller.citizen(citizen).xp_entries.all(), XpEntry.of)
 
     def level_ups(self, citizen: CitizenRef) -> Iterator[LevelUp]:
-        return walk(self._caller.citizen(citizen).level_ups.all(), LevelUp.of)
+        return iterate(self._caller.citizen(citizen).level_ups.all(), LevelUp.of)
 
     def award_xp(self, citizen: CitizenRef, reason: str) -> XpAward:
         with self._caller.acting():

@@ -9,7 +9,7 @@ from enclaves.records import Enclave, Proposal, ProposalVote
 from runtime.validation import clean_list
 
 from .caller import CitizenRef, EnclaveRef, Part
-from .walking import walk
+from .paging import iterate
 
 
 class Details(TypedDict, total=False):
@@ -25,11 +25,11 @@ class Details(TypedDict, total=False):
 
 class Enclaves(Part):
     def all(self) -> Iterator[Enclave]:
-        return walk(queries.enclaves(), Enclave.of, "id")
+        return iterate(queries.enclaves(), Enclave.of, "id")
 
     def matching(self, tags: Sequence[str]) -> Iterator[Enclave]:
         found = queries.matching_tags(clean_list("tags", tags, most=1000, limit=60))
-        return walk(queries.counted(found), Enclave.of, "id")
+        return iterate(queries.counted(found), Enclave.of, "id")
 
     def get(self, enclave: EnclaveRef) -> Enclave:
         return Enclave.of(queries.counted([self._caller.enclave(enclave)]).get())
@@ -42,7 +42,7 @@ class Enclaves(Part):
         return self._caller.listed(queries.members(self._caller.enclave(enclave)))
 
     def subscriptions(self, citizen: CitizenRef) -> Iterator[Enclave]:
-        return walk(queries.counted(self._caller.citizen(citizen).enclaves.all()), Enclave.of, "id")
+        return iterate(queries.counted(self._caller.citizen(citizen).enclaves.all()), Enclave.of, "id")
 
     def subscribe(self, citizen: CitizenRef, enclave: EnclaveRef) -> bool:
         """True if it was not a member before."""
@@ -55,14 +55,14 @@ class Enclaves(Part):
         return actions.unsubscribe(caller.citizen(citizen), caller.enclave(enclave), by=caller.user)
 
     def proposals(self, enclave: EnclaveRef) -> Iterator[Proposal]:
-        return walk(self._caller.enclave(enclave).proposals.all(), Proposal.of)
+        return iterate(self._caller.enclave(enclave).proposals.all(), Proposal.of)
 
     def propose(self, enclave: EnclaveRef, rule: str, *, change: str = "add") -> Proposal:
         row = self._caller.enclave(enclave)
         return Proposal.of(proposals.propose(row, rule, by=self._caller.user, change=change))
 
     def votes(self, proposal: Proposal | int) -> Iterator[ProposalVote]:
-        return walk(_proposal(proposal).votes.select_related("citizen"), ProposalVote.of)
+        return iterate(_proposal(proposal).votes.select_related("citizen"), ProposalVote.of)
 
     def vote(self, proposal: Proposal | int, citizen: CitizenRef, *, in_favour: bool) -> Proposal:
         self._caller.require_staff()

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 from citizens.inference import allowing, costs
 from citizens.inference.allowing import Price
-from citizens.inference.outlook import Outlook
+from citizens.inference.availability import Availability
 from citizens.inference.records import Call, Costs, LanguageModel
 
 from .caller import Part
-from .walking import walk
+from .paging import iterate
 
 
 class Models(Part):
     def all(self) -> list[LanguageModel]:
-        return LanguageModel.all(Outlook(self._caller.network), self._caller.user)
+        return LanguageModel.all(Availability(self._caller.network), self._caller.user)
 
     def allow(
         self, name: str, *, prompt_price: Price = None, completion_price: Price = None
@@ -23,7 +23,7 @@ class Models(Part):
         row = allowing.allow_model(
             name, by=user, prompt_price=prompt_price, completion_price=completion_price
         )
-        return LanguageModel.of(row.name, Outlook(self._caller.network), user)
+        return LanguageModel.of(row.name, Availability(self._caller.network), user)
 
     def disallow(self, name: str) -> None:
         allowing.disallow_model(name, by=self._caller.user)
@@ -35,4 +35,4 @@ class Models(Part):
         return Costs.of(self._caller.user, self._caller.network)
 
     def calls(self) -> Iterator[Call]:
-        return walk(costs.calls_seen_by(self._caller.user), Call.of)
+        return iterate(costs.calls_seen_by(self._caller.user), Call.of)

@@ -9,7 +9,7 @@ from moderation.actions import oversight
 from moderation.records import ModerationEntry, Report
 
 from .caller import CitizenRef, Part, PostRef
-from .walking import walk
+from .paging import iterate
 
 
 class Moderation(Part):
@@ -17,10 +17,10 @@ class Moderation(Part):
         return Report.of(oversight.report_post(self._caller.post(post), reason, by=self._caller.user))
 
     def open_reports(self) -> Iterator[Report]:
-        return walk(queries.open_reports(self._caller.user), Report.of, "id")
+        return iterate(queries.open_reports(self._caller.user), Report.of, "id")
 
     def log(self) -> Iterator[ModerationEntry]:
-        return walk(queries.log(), ModerationEntry.of)
+        return iterate(queries.log(), ModerationEntry.of)
 
     def hide(self, post: PostRef, reason: str) -> Post:
         return self._on_post(oversight.hide_post, post, reason)

@@ -20,9 +20,10 @@ from feed.records import Payment, Post, Source, Stimulus
 from moderation.records import Draft, Explanation, Lesson, ModerationEntry, Report
 from runtime.refusals import Refusal
 from society.bindings.records import Binding, ChatTurn, Delivery
-from society.personas.records import ImportedPersona, PersonaImport, SeedOrigin
-from society.records import Memory, Session, Settings, Stats, Story
-from society.seeds.records import Seed, SeedVersion
+from society.life.records import Memory, Session, Story
+from society.ops.records import Settings, Stats
+from society.roster.personas.records import ImportedPersona, PersonaImport, SeedOrigin
+from society.roster.seeds.records import Seed, SeedVersion
 from society.teams.records import (
     Assignment,
     Candidate,

@@ -13,7 +13,7 @@ from django.core.exceptions import ImproperlyConfigured
 
 from citizens.records import LevelUp, MoodChange
 from runtime.refusals import Refusal
-from society.records import Settings, Stats
+from society.ops.records import Settings, Stats
 
 if TYPE_CHECKING:
     from .caller import Caller
@@ -39,7 +39,7 @@ def open_network(home: str | os.PathLike[str] | None = None, *, founders: bool =
         message = f"A process has one data folder, and this one's is {settings.WUNDERLAND_HOME}."
         raise Refusal("already_open", message, status=409)
 
-    from society import founding
+    from society.roster import founding
 
     from .caller import Caller
     from .listeners import Listeners
@@ -99,9 +99,9 @@ class Network:
 
     def configure(self, **changes: float | Decimal | str | Sequence[str]) -> Settings:
         """Change any field of `Settings`."""
-        from society import control
+        from society.ops import network_settings
 
-        return Settings.of(control.configure(by=self._caller.user, **changes))
+        return Settings.of(network_settings.configure(by=self._caller.user, **changes))
 
     def pause(self) -> None:
         self.configure(paused=True)
@@ -127,7 +127,7 @@ class Network:
 
     def run_until_idle(self) -> None:
         """Do all that is due now: sessions, writing, polling and time-outs."""
-        from society import scheduler
+        from society.ops import scheduler
 
         with self._caller.acting():
             scheduler.run_until_idle()
@@ -135,7 +135,7 @@ class Network:
     def run_for(self, seconds: float) -> None:
         """Let the network live for this long. Work that has started is finished first."""
         from runtime import jobs, workers
-        from society import scheduler
+        from society.ops import scheduler
 
         end = time.monotonic() + seconds
         while time.monotonic() < end:

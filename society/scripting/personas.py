@@ -6,8 +6,8 @@ from typing import Any, TypedDict, Unpack
 from citizens.personas.persona import PersonaFile
 from citizens.personas.reading import read_personas
 from citizens.personas.refusals import unreadable
-from society.personas import exporting, importing
-from society.personas.records import PersonaImport, SeedOrigin
+from society.roster.personas import exporting, importing
+from society.roster.personas.records import PersonaImport, SeedOrigin
 
 from .caller import Part, SeedRef
 

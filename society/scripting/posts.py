@@ -12,7 +12,7 @@ from moderation.queries import draft_behind
 from moderation.records import Explanation
 
 from .caller import CitizenRef, EnclaveRef, Part, PostRef
-from .walking import walk_pages
+from .paging import iterate_pages
 
 
 class Posts(Part):
@@ -35,7 +35,7 @@ class Posts(Part):
             query=search,
             replies=replies,
         )
-        return walk_pages(fetch, Post.of)
+        return iterate_pages(fetch, Post.of)
 
     def featured(self) -> Iterator[Post]:
         return map(Post.of, posts.featured())
@@ -45,7 +45,7 @@ class Posts(Part):
 
     def thread(self, post: PostRef, *, sort: str = "best") -> Iterator[Post]:
         """Every reply beneath a post, each followed by its own."""
-        return walk_pages(partial(threads.replies_under, self._caller.post(post), order=sort), Post.of)
+        return iterate_pages(partial(threads.replies_under, self._caller.post(post), order=sort), Post.of)
 
     def why(self, post: PostRef) -> Explanation:
         return Explanation.of(draft_behind(self._caller.post(post)), self._caller.user)

@@ -6,13 +6,13 @@ from typing import Any, TypedDict, Unpack
 from citizens import queries
 from citizens.actions.seeds import delete_seed, update_seed
 from citizens.records import Citizen
-from society.registration import register_citizen
-from society.seeds.actions import create_bound_seed
-from society.seeds.records import Seed, SeedVersion
+from society.roster.registration import register_citizen
+from society.roster.seeds.actions import create_bound_seed
+from society.roster.seeds.records import Seed, SeedVersion
 
 from .caller import Part, SeedRef
 from .citizens import CitizenSettings
-from .walking import walk
+from .paging import iterate
 
 
 class SeedDetails(TypedDict, total=False):
@@ -39,7 +39,7 @@ class Seeds(Part):
     def all(self) -> Iterator[Seed]:
         """The caller's own, newest first."""
         network = self._caller.network
-        return walk(queries.seeds_of(self._caller.user), lambda row: Seed.of(row, network))
+        return iterate(queries.seeds_of(self._caller.user), lambda row: Seed.of(row, network))
 
     def get(self, seed: SeedRef) -> Seed:
         return Seed.of(self._caller.seed(seed), self._caller.network)
@@ -69,7 +69,7 @@ class Seeds(Part):
 
     def versions(self, seed: SeedRef) -> Iterator[SeedVersion]:
         """Those that were replaced, newest first."""
-        return walk(self._caller.seed(seed).old_versions.all(), SeedVersion.of)
+        return iterate(self._caller.seed(seed).old_versions.all(), SeedVersion.of)
 
     def register(self, seed: SeedRef, *, handle: str = "", **settings: Unpack[CitizenSettings]) -> Citizen:
         return self._caller.shown(register_citizen(self._caller.seed(seed), handle=handle, **settings))

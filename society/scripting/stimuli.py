@@ -10,10 +10,10 @@ from feed.payments.actions import request_payment
 from feed.queries import sources, stimuli
 from feed.records import Payment, Source, Stimulus
 from runtime.validation import InvalidField
-from society.records import Story
+from society.life.records import Story
 
 from .caller import Part
-from .walking import walk
+from .paging import iterate
 
 
 class Stimuli(Part):
@@ -22,7 +22,7 @@ class Stimuli(Part):
             raise InvalidField("kind", "choose news or signal.")
         user = self._caller.user
         found = stimuli.sent_by(user) if mine else stimuli.visible_to(user)
-        return walk(found.filter(kind=kind) if kind else found, lambda row: Stimulus.of(row, user))
+        return iterate(found.filter(kind=kind) if kind else found, lambda row: Stimulus.of(row, user))
 
     def get(self, stimulus: Stimulus | int) -> Story:
         user = self._caller.user
@@ -71,7 +71,7 @@ class SourceChanges(TypedDict, total=False):
 
 class Sources(Part):
     def all(self) -> Iterator[Source]:
-        return walk(sources.sources(self._caller.user), Source.of, "id")
+        return iterate(sources.sources(self._caller.user), Source.of, "id")
 
     def add(
         self, name: str, url: str, *, categories: Sequence[str] = (), interval_minutes: int = 30

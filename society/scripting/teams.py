@@ -6,12 +6,12 @@ from typing import Any
 
 from runtime import jobs
 from society.models import teams as models
-from society.teams import messaging, queries, roster, tasks
+from society.teams import membership, messaging, queries, tasks
+from society.teams.membership import Capabilities
 from society.teams.records import Routing, Team, TeamMember, TeamMessage, TeamTask
-from society.teams.roster import Capabilities
 
 from .caller import Part, SeedRef
-from .walking import walk
+from .paging import iterate
 
 TeamRef = Team | int
 TaskRef = TeamTask | int
@@ -28,41 +28,43 @@ def _id_if_any(seed: SeedRef | None) -> str | None:
 
 class Teams(Part):
     def all(self) -> Iterator[Team]:
-        return walk(queries.teams_of(self._caller.user), Team.of, "id")
+        return iterate(queries.teams_of(self._caller.user), Team.of, "id")
 
     def get(self, team: TeamRef) -> Team:
         return Team.of(self._team(team))
 
     def create(self, name: str, **settings: Any) -> Team:
-        return Team.of(roster.create_team(self._caller.user, name, **settings))
+        return Team.of(membership.create_team(self._caller.user, name, **settings))
 
     def update(self, team: TeamRef, **changes: Any) -> Team:
-        roster.update_team(self._team(team), by=self._caller.user, **changes)
+        membership.update_team(self._team(team), by=self._caller.user, **changes)
         return self.get(team)
 
     def delete(self, team: TeamRef) -> None:
-        roster.delete_team(self._team(team), by=self._caller.user)
+        membership.delete_team(self._team(team), by=self._caller.user)
 
     def add_member(
         self, team: TeamRef, seed: SeedRef, role: str = "", *, capabilities: Capabilities = ()
     ) -> TeamMember:
         row, joining = self._team(team), self._caller.seed(seed)
-        roster.add_member(row, joining, by=self._caller.user, role=role, capabilities=capabilities)
+        membership.add_member(row, joining, by=self._caller.user, role=role, capabilities=capabilities)
         return TeamMember.of(self._member(team, seed))
 
     def update_member(
         self, team: TeamRef, seed: SeedRef, *, role: str | None = None, is_active: bool | None = None
     ) -> TeamMember:
-        roster.update_member(self._member(team, seed), by=self._caller.user, role=role, is_active=is_active)
+        membership.update_member(
+            self._member(team, seed), by=self._caller.user, role=role, is_active=is_active
+        )
         return TeamMember.of(self._member(team, seed))
 
     def declare_capabilities(self, team: TeamRef, seed: SeedRef, capabilities: Capabilities) -> TeamMember:
         """They replace those that it had."""
-        roster.update_member(self._member(team, seed), by=self._caller.user, capabilities=capabilities)
+        membership.update_member(self._member(team, seed), by=self._caller.user, capabilities=capabilities)
         return TeamMember.of(self._member(team, seed))
 
     def remove_member(self, team: TeamRef, seed: SeedRef) -> None:
-        roster.remove_member(self._member(team, seed), by=self._caller.user)
+        membership.remove_member(self._member(team, seed), by=self._caller.user)
 
     def find_best_seed(
         self, team: TeamRef, text: str, *, strategy: str | None = None, sender: SeedRef | None = None
@@ -82,7 +84,7 @@ class Teams(Part):
     def messages(
         self, team: TeamRef, *, to: SeedRef | None = None, unread: bool = False
     ) -> Iterator[TeamMessage]:
-        return walk(queries.messages(self._team(team), to=_id_if_any(to), unread=unread), TeamMessage.of)
+        return iterate(queries.messages(self._team(team), to=_id_if_any(to), unread=unread), TeamMessage.of)
 
     def clear_messages(self, team: TeamRef, *, to: SeedRef | None = None) -> int:
         return messaging.clear(self._team(team), by=self._caller.user, to=_id_if_any(to))
@@ -132,7 +134,7 @@ class Teams(Part):
         return self.task(task)
 
     def tasks(self, team: TeamRef) -> Iterator[TeamTask]:
-        return walk(queries.tasks(self._team(team)), TeamTask.of)
+        return iterate(queries.tasks(self._team(team)), TeamTask.of)
 
     def task(self, task: TaskRef) -> TeamTask:
         return TeamTask.of(self._task(task))

@@ -12,7 +12,7 @@ from society.tools import queries, servers
 from society.tools.records import Toolbox, ToolCall, ToolServer
 
 from .caller import Part, SeedRef
-from .walking import walk
+from .paging import iterate
 
 
 class Tools(Part):
@@ -40,7 +40,7 @@ class Tools(Part):
         self, seed: SeedRef | None = None, *, show: str = "all", everyone: bool = False
     ) -> Iterator[ToolCall]:
         row = self._caller.seed(seed) if seed else None
-        return walk(queries.calls(self._caller.user, seed=row, show=show, everyone=everyone), ToolCall.of)
+        return iterate(queries.calls(self._caller.user, seed=row, show=show, everyone=everyone), ToolCall.of)
 
     def get_call(self, call: ToolCall | int) -> ToolCall:
         return ToolCall.of(self._call(call))
@@ -55,7 +55,7 @@ class Tools(Part):
         return ToolCall.of(decisions.review(self._call(call), by=self._caller.user))
 
     def servers(self) -> Iterator[ToolServer]:
-        return walk(servers.seen_by(self._caller.user), ToolServer.of, "id")
+        return iterate(servers.seen_by(self._caller.user), ToolServer.of, "id")
 
     def get_server(self, server: ToolServer | str) -> ToolServer:
         return ToolServer.of(self._server(server))

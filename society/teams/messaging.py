@@ -4,7 +4,7 @@ from typing import Any
 
 from accounts.access import require_owner
 from accounts.models import User
-from runtime.live.events import publish
+from runtime.live.events import emit
 from runtime.refusals import Refusal
 from runtime.transactions import write
 from runtime.validation import InvalidField, clean_text
@@ -12,7 +12,7 @@ from society.models.teams import Team, TeamMessage
 
 from . import queries
 from .payloads import as_text, clean_payload
-from .screens import require_harmless
+from .screening import require_harmless
 
 MAX_UNREAD = 100
 
@@ -40,7 +40,7 @@ def send(
             )
             raise Refusal("inbox_full", message, status=409)
     require_harmless([reader.seed for reader in readers], f"{topic}\n{as_text(data)}")
-    publish("team", user_id=team.owner_id, team=team.pk)
+    emit("team", user_id=team.owner_id, team=team.pk)
     return TeamMessage.objects.bulk_create(
         TeamMessage(team=team, sender=author, recipient=reader, topic=topic, data=data, broadcast=to is None)
         for reader in readers

@@ -3,13 +3,12 @@
 from django.db.models import QuerySet
 
 from citizens.models import Seed
-from runtime import clock, jobs
-from runtime.live.events import publish
+from runtime import clock, hooks
+from runtime.live.events import emit
 from society.models.teams import Assignment, TeamMember, TeamTask
 from society.tools import errands
 
 State = Assignment.State
-JOB = "society.advance_task"
 
 
 def spare_calls(task: TeamTask) -> int:
@@ -37,7 +36,7 @@ def recall(member: TeamMember) -> None:
     busy = Assignment.objects.filter(task__team=member.team_id, seed=member.seed_id, state=State.TOOLS)
     for errand, task in busy.exclude(errand=None).values_list("errand", "task"):
         errands.cancel(errand)
-        jobs.enqueue(JOB, task=task)
+        hooks.advance_task(task=task)
 
 
 def close(part: Assignment, *, error: str = "") -> None:
@@ -57,10 +56,10 @@ def moved(task: TeamTask) -> None:
         task.error = "" if answered else parts[0].error
     task.revision, task.moved_at = task.revision + 1, clock.now()
     task.save()
-    announce(task)
+    emit_task(task)
     if task.is_open:
-        jobs.enqueue(JOB, task=task.pk)
+        hooks.advance_task(task=task.pk)
 
 
-def announce(task: TeamTask) -> None:
-    publish("team", user_id=task.team.owner_id, team=task.team_id)
+def emit_task(task: TeamTask) -> None:
+    emit("team", user_id=task.team.owner_id, team=task.team_id)

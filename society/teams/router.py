@@ -6,17 +6,17 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from citizens.inference import calls
-from citizens.inference.outlook import Outlook
+from citizens.inference.availability import Availability
 from citizens.models import ModelCall, Seed
 from citizens.personality.teamwork import Work
 from runtime.llm import current
 from runtime.llm.base import Message, ModelError, Request
 from runtime.models import Network
 from runtime.validation import storable
+from runtime.words import clip
 from society.models.teams import Team, TeamMember
-from society.speaking import without_reasoning
 from society.writing.prompt import LARGE_MAX_TOKENS
-from society.writing.words import clip
+from society.writing.speaking import without_reasoning
 
 from .strategies import Reading
 
@@ -42,10 +42,10 @@ class Handover(NamedTuple):
 
 def usable(team: Team, seed: Seed | None) -> str:
     """The seed's router, or the network's, if it can be asked now. A small model cannot decide this."""
-    outlook = Outlook(Network.current())
-    name = outlook.hierarchy(seed).router
+    availability = Availability(Network.current())
+    name = availability.hierarchy(seed).router
     try:
-        return name if outlook.may_call(name, team.owner_id) and not current.named(name).small else ""
+        return name if availability.may_call(name, team.owner_id) and not current.named(name).small else ""
     except ModelError:
         return ""
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from accounts.access import require_owner
 from accounts.models import User
-from citizens.inference.outlook import Outlook, refusal_for
+from citizens.inference.availability import Availability, refusal_for
 from citizens.models import Seed
 from runtime.models import Network
 from runtime.rates import require_room
@@ -15,10 +15,10 @@ from runtime.validation import InvalidField, clean_text
 from society.models.teams import Assignment, Team, TeamMember, TeamTask
 
 from . import progress, queries, router, strategies
+from .membership import clean_strategy
 from .payloads import as_text, clean_payload
 from .records import Routing
-from .roster import clean_strategy
-from .screens import require_harmless
+from .screening import require_harmless
 from .strategies import Reading, Strategy
 
 MAX_TEXT = 4000
@@ -126,11 +126,11 @@ def _needs_router(task: TeamTask, reading: Reading) -> bool:
 
 
 def _start(task: TeamTask, members: list[TeamMember]) -> None:
-    seeds, outlook = [each.seed for each in members], Outlook(Network.current())
+    seeds, availability = [each.seed for each in members], Availability(Network.current())
     if len(seeds) > task.max_calls - task.calls:
         message = f"This needs {len(seeds)} model calls, and the team allows {task.max_calls} for a task."
         raise Refusal("too_many_calls", message, status=409)
-    if all(hindrances := [outlook.hindrance(seed) for seed in seeds]):
+    if all(hindrances := [availability.hindrance(seed) for seed in seeds]):
         raise refusal_for(hindrances[0], "nobody can answer")
     require_harmless(seeds, f"{task.text}\n{as_text(task.context)}")
     Assignment.objects.bulk_create(

@@ -6,18 +6,18 @@ An assignment decides whether to hand a part on, uses its tools, and answers.
 from collections.abc import Callable
 from functools import partial
 
-from citizens.inference.outlook import Outlook
+from citizens.inference.availability import Availability
 from runtime import clock, jobs
 from runtime.models import Network
 from runtime.refusals import Refusal
 from runtime.transactions import write
 from society.models.teams import Assignment, TeamMember, TeamMessage, TeamTask
 from society.models.tools import UNDER_WAY
-from society.speaking import Line, Note, Speech, Speechless, speak
 from society.tools import errands
 from society.tools.screening import suspicion_of
+from society.writing.speaking import Line, Note, Speech, Speechless, speak
 
-from . import progress, queries, router, screens, strategies, tasks
+from . import progress, queries, router, screening, strategies, tasks
 from .payloads import as_text
 
 State = Assignment.State
@@ -31,8 +31,8 @@ ERRAND_WAIT_SECONDS = 300
 """An errand wakes its task when it ends. This is for one that was deleted with its seed."""
 
 
-@jobs.slow(progress.JOB, queue="model", lease_seconds=600)
-def advance(task: int) -> jobs.Commit:
+@jobs.slow("society.advance_task", queue="model", lease_seconds=600)
+def advance(*, task: int) -> jobs.Commit:
     row = (
         TeamTask.objects.select_related("team__owner", "sender")
         .filter(pk=task, state__in=TeamTask.OPEN)
@@ -50,7 +50,7 @@ def advance(task: int) -> jobs.Commit:
 
 
 def _later(task: TeamTask, seconds: int) -> jobs.Commit:
-    return jobs.later(progress.JOB, seconds, task=task.pk)
+    return advance.later(seconds, task=task.pk)
 
 
 def _commit(seen: TeamTask, step: Step, *, calls: int = 0) -> jobs.Commit:
@@ -86,11 +86,13 @@ def _work(task: TeamTask, part: Assignment) -> jobs.Commit:
     member = next((each for each in members if each.seed_id == part.seed_id), None)
     if member is None:
         return _commit(task, lambda task: progress.close(part, error="It is no longer active in this team."))
-    outlook = Outlook(Network.current())
-    if not outlook.writers(member.seed):
+    availability = Availability(Network.current())
+    if not availability.writers(member.seed):
         if _should_wait(task, member):
             return _later(task, MODEL_WAIT_SECONDS)
-        error = outlook.hindrance(member.seed) or f"No model could be called for {PATIENCE_MINUTES} minutes."
+        error = (
+            availability.hindrance(member.seed) or f"No model could be called for {PATIENCE_MINUTES} minutes."
+        )
         return _commit(task, lambda task: progress.close(part, error=error))
     if not _show_at_work(task, part):
         return lambda: None
@@ -110,7 +112,7 @@ def _work(task: TeamTask, part: Assignment) -> jobs.Commit:
 
 def _should_wait(task: TeamTask, member: TeamMember) -> bool:
     patient = task.moved_at > clock.ago(minutes=PATIENCE_MINUTES)
-    return patient and Outlook(Network.current()).worth_waiting_for(member.seed)
+    return patient and Availability(Network.current()).worth_waiting_for(member.seed)
 
 
 @write()
@@ -120,7 +122,7 @@ def _show_at_work(task: TeamTask, part: Assignment) -> bool:
         return False
     task.revision, part.state = task.revision + 1, State.WORKING
     progress.store(part)
-    progress.announce(task)
+    progress.emit_task(task)
     return True
 
 
@@ -148,7 +150,7 @@ def _hand_on(part: Assignment, handover: router.Handover | None, task: TeamTask)
 
 def _send_on_errand(part: Assignment, member: TeamMember, task: TeamTask) -> None:
     text = f"{part.text}\n{as_text(task.context)}".strip()
-    part.errand = errands.begin(member.seed, text, then=progress.JOB, task=task.pk)
+    part.errand = errands.begin(member.seed, text, then=advance.call(task=task.pk))
     part.state = State.TOOLS
     progress.store(part)
 
@@ -166,7 +168,7 @@ def _answer(task: TeamTask, part: Assignment, member: TeamMember) -> jobs.Commit
     except Refusal as refusal:
         error = refusal.message
         return _commit(task, lambda task: progress.close(part, error=error))
-    notes, cautions = screens.sift(seed, _notes(task, part, inbox))
+    notes, cautions = screening.sift(seed, _notes(task, part, inbox))
     part.caution, part.mood = (
         "\n".join(filter(None, [doubt and f"The task. {doubt}", *cautions])),
         seed.mood.value,
@@ -186,9 +188,7 @@ def _notes(task: TeamTask, part: Assignment, inbox: list[TeamMessage]) -> list[N
         Note(f"A message from {each.sender or 'your owner'}", f"{each.topic}\n{as_text(each.data)}".strip())
         for each in inbox
     ]
-    notes += [
-        Note(f"The tool {each.author} returned", each.text) for each in errands.findings(part.errand_id)
-    ]
+    notes += [Note(f"The tool {tool} returned", result) for tool, result in errands.findings(part.errand_id)]
     notes += [
         Note(f"Your teammate {each.name} answered", each.answer) for each in part.handed_on.exclude(answer="")
     ]

@@ -12,10 +12,10 @@ from feed import search
 from feed.models import Post, Stimulus
 from feed.news.text import shorten
 from feed.queries import posts, stimuli
+from runtime import hooks
 from runtime.refusals import not_found
-from society import memory
-from society.bindings.delivery import MAX_MESSAGE_LENGTH, send_message
-from society.models.bindings import Binding
+from society.life import memory
+from society.models.bindings import MAX_MESSAGE_LENGTH, Binding
 
 from .reading import read_url
 from .tool import WEB_ACCESS, Tool
@@ -105,7 +105,7 @@ def _recall(seed: Seed, subject: str) -> str:
 def _message(channels: dict[str, Binding], channel: str, text: str) -> str:
     if channel not in channels:
         raise not_found("channel")
-    send_message(channels[channel], text)
+    hooks.send_message(channels[channel], text)
     return f"The message is queued for {channel}."
 
 

@@ -8,14 +8,14 @@ import json
 from collections.abc import Sequence
 
 from citizens.inference import calls
-from citizens.inference.outlook import Outlook
+from citizens.inference.availability import Availability
 from citizens.models import Citizen, ModelCall, Seed
 from moderation.models import ToolCall
 from runtime.llm import current
 from runtime.llm.base import FunctionCall, Message, ModelError, Request
 from runtime.models import Network
+from runtime.words import clip
 from society.models import Errand, Wish
-from society.writing.words import clip
 
 from . import catalogue
 
@@ -31,7 +31,7 @@ _INSTRUCTIONS = (
 
 
 def router_of(seed: Seed) -> str:
-    return Outlook(Network.current()).hierarchy(seed).router
+    return Availability(Network.current()).hierarchy(seed).router
 
 
 def inability(router: str) -> str:
@@ -47,11 +47,11 @@ def inability(router: str) -> str:
 
 def choose(errand: Errand, earlier: Sequence[ToolCall]) -> tuple[Sequence[FunctionCall], str]:
     """What the model asks for; or nothing, and why it gave no answer. Never call this in a transaction."""
-    seed, outlook = errand.seed, Outlook(Network.current())
+    seed, availability = errand.seed, Availability(Network.current())
     if Wish.objects.filter(errand=errand).exclude(citizen__state=Citizen.State.ACTIVE).exists():
         return (), "Its citizen is no longer active."
-    if not outlook.may_call(errand.model, seed.owner_id):
-        return (), outlook.shortfall(errand.model, seed.owner_id) or "Its router model is not working."
+    if not availability.may_call(errand.model, seed.owner_id):
+        return (), availability.shortfall(errand.model, seed.owner_id) or "Its router model is not working."
     if not (functions := tuple(tool.function for tool in catalogue.usable(seed))):
         return (), "It has no tool left to use."
     request = Request(_messages(errand, earlier), MAX_TOKENS, functions=functions)

@@ -1,14 +1,14 @@
 """An errand is a seed's tool rounds before it writes something. It is rows and jobs, so nothing waits on it.
 
-    errand = errands.begin(seed, "Summarise this week's news on tides.", then="society.answer", task=7)
+    errand = errands.begin(seed, "Summarise this week's news on tides.", then=advance_task.call(task=7))
 
 With None, the seed has no tool that it can use now: write at once. Otherwise keep `errand.pk` and return.
-When the rounds are over, however they end, the job named `then` is queued once, with the other arguments.
+When the rounds are over, however they end, `then` is queued once.
 That may be as late as `errands.longest(seed)`, since a tier 3 call waits for the seed's owner. There,
 
     errands.findings(errand_id)
 
-gives what the tools returned, for `Brief.findings`. Malicious results are left out, and suspicious ones not.
+gives what the tools returned, by tool. Malicious results are left out, and suspicious ones not.
 `errands.calls_of(errand_id)` is the log, and `errands.cancel(errand_id)` ends it with no job queued.
 An errand makes at most `MAX_ROUNDS` calls of the router model, entered in the ledger as `tools`.
 
@@ -16,25 +16,26 @@ Never give it a private signal, or anything else that must not reach a tool or t
 """
 
 from datetime import timedelta
-from typing import Any
 
 from django.db.models import QuerySet
 
+from citizens.inference.availability import Availability
 from citizens.models import Seed
 from moderation.actions import step_up
 from moderation.models import ToolCall
 from runtime import clock, jobs
+from runtime.models import Network
 from runtime.refusals import Refusal
 from runtime.transactions import write
 from runtime.validation import storable
 from society.models.tools import Errand
-from society.writing.brief import Turn
 
-from . import catalogue, choosing, screening
+from . import catalogue, choosing, gate, screening
 
 State = ToolCall.State
 MAX_ROUNDS = 3
 MAX_TASK = 6000
+PATIENCE_MINUTES = 3
 PAUSE_SECONDS = 30
 """How often work looks to see whether the network has been resumed."""
 SLACK = timedelta(hours=1)
@@ -46,11 +47,11 @@ def is_possible(seed: Seed) -> bool:
 
 
 @write()
-def begin(seed: Seed, task: str, /, *, then: str, **arguments: Any) -> Errand | None:
+def begin(seed: Seed, task: str, /, *, then: jobs.Call) -> Errand | None:
     if not is_possible(seed):
         return None
     errand = Errand(
-        seed=seed, task=storable(task)[:MAX_TASK], model=choosing.router_of(seed), sequel=[then, arguments]
+        seed=seed, task=storable(task)[:MAX_TASK], model=choosing.router_of(seed), sequel=list(then)
     )
     try:
         errand.suspicious = bool(screening.suspicion_of(seed, errand.task))
@@ -58,7 +59,7 @@ def begin(seed: Seed, task: str, /, *, then: str, **arguments: Any) -> Errand | 
         finish(errand, refusal.message)
     else:
         errand.save()
-        jobs.enqueue("society.choose_tools", errand=errand.pk)
+        choose_tools.enqueue(errand=errand.pk)
     return errand
 
 
@@ -70,9 +71,9 @@ def calls_of(errand_id: int) -> QuerySet[ToolCall]:
     return ToolCall.objects.filter(errand=errand_id).order_by("id")
 
 
-def findings(errand_id: int | None) -> tuple[Turn, ...]:
+def findings(errand_id: int | None) -> tuple[tuple[str, str], ...]:
     done = calls_of(errand_id).filter(state=State.DONE) if errand_id else ()
-    return tuple(Turn(call.tool, call.result) for call in done if call.result)
+    return tuple((call.tool, call.result) for call in done if call.result)
 
 
 @write()
@@ -83,15 +84,54 @@ def cancel(errand_id: int) -> None:
     step_up.expire(unstarted, "The work that it was for has ended.")
 
 
+@jobs.slow("society.choose_tools", queue="model", lease_seconds=900)
+def choose_tools(*, errand: int) -> jobs.Commit:
+    choosing_now = Errand.objects.filter(pk=errand, state=Errand.State.CHOOSING)
+    if (row := choosing_now.select_related("seed__owner", "seed__citizen").first()) is None:
+        return lambda: None
+    earlier = list(calls_of(errand))
+    if seconds := _wait(row, earlier):
+        return choose_tools.later(seconds, errand=errand)
+    asked, fault = choosing.choose(row, earlier)
+    if fault and (seconds := _wait(row, earlier)):
+        return choose_tools.later(seconds, errand=errand)
+    calls = gate.examine(row, asked, earlier)
+
+    def commit() -> None:
+        if not choosing_now.exists():
+            return
+        for call in calls:
+            gate.admit(call)
+        row.rounds += 1
+        if all(call.code == gate.REPEATED for call in calls):
+            finish(row, fault)
+        else:
+            row.state = Errand.State.CALLING
+            row.save()
+            advance(errand=errand)
+
+    return commit
+
+
+def _wait(errand: Errand, earlier: list[ToolCall]) -> int:
+    """Seconds until its model is worth asking, or 0 to go on now."""
+    network = Network.current()
+    if network.paused:
+        return PAUSE_SECONDS
+    moved_at = max([errand.created_at, *(call.started_at for call in earlier if call.started_at)])
+    patient = moved_at > clock.ago(minutes=PATIENCE_MINUTES)
+    return 5 if patient and Availability(network).worth_waiting([errand.model], errand.seed.owner_id) else 0
+
+
 @jobs.quick("society.advance_errand")
-def advance(errand: int) -> None:
+def advance(*, errand: int) -> None:
     """Runs whenever one of its calls is settled, and when one times out."""
     calls = calls_of(errand)
     overdue = calls.filter(state=State.WAITING, expires_at__lte=clock.now())
     step_up.expire(overdue, "Nobody approved it in time, so it was denied.")
     made = list(calls)
     if deadlines := [call.expires_at for call in made if call.state == State.WAITING and call.expires_at]:
-        jobs.enqueue("society.advance_errand", at=min(deadlines), errand=errand)
+        advance.enqueue_at(min(deadlines), errand=errand)
         return
     row = Errand.objects.filter(pk=errand, state=Errand.State.CALLING).first()
     if row is None or any(call.is_unsettled for call in made):
@@ -102,11 +142,10 @@ def advance(errand: int) -> None:
     else:
         row.state = Errand.State.CHOOSING
         row.save()
-        jobs.enqueue("society.choose_tools", errand=errand)
+        choose_tools.enqueue(errand=errand)
 
 
 def finish(errand: Errand, fault: str = "") -> None:
     errand.state, errand.fault = Errand.State.OVER, fault
     errand.save()
-    name, arguments = errand.sequel
-    jobs.enqueue(name, **arguments)
+    jobs.enqueue(jobs.Call(*errand.sequel))

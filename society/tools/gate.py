@@ -11,8 +11,8 @@ from feed.news.text import plain, shorten
 from moderation import queries
 from moderation.models import ToolCall
 from moderation.models.step_up import APPROVED
-from runtime import clock, jobs
-from runtime.live.events import publish
+from runtime import clock, hooks
+from runtime.live.events import emit
 from runtime.llm.base import FunctionCall
 from runtime.rates import require_room
 from runtime.refusals import Refusal
@@ -75,14 +75,14 @@ def admit(call: ToolCall) -> None:
         return
     call.save()
     if call.state == State.READY:
-        jobs.enqueue("society.run_tool", call=call.pk)
+        hooks.run_tool(call=call.pk)
 
 
 def hold(call: ToolCall) -> None:
     call.tier, call.state = APPROVED, State.WAITING
     call.expires_at = clock.after(seconds=call.seed.step_up_rules.timeout_seconds)
     call.save()
-    publish("queue", user_id=call.seed.owner_id)
+    emit("queue", user_id=call.seed.owner_id)
 
 
 def refuse(call: ToolCall, refusal: Refusal) -> None:

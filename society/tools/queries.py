@@ -5,8 +5,8 @@ from collections.abc import Callable
 from django.db.models import QuerySet
 
 from accounts.models import User
+from citizens.inference.availability import Availability
 from citizens.inference.calls import NO_TOOLS
-from citizens.inference.outlook import Outlook
 from citizens.models import Seed
 from moderation import queries as moderation
 from moderation.models import ToolCall
@@ -26,7 +26,7 @@ VIEWS: dict[str, Callable[[QuerySet[ToolCall]], QuerySet[ToolCall]]] = {
 
 
 def toolbox(seed: Seed) -> records.Toolbox:
-    models = Outlook(Network.current()).hierarchy(seed)
+    models = Availability(Network.current()).hierarchy(seed)
     inability = choosing.inability(models.router)
     ended = seed.errands.filter(state=Errand.State.OVER, model=models.router).order_by("-id")
     fault = ended.values_list("fault", flat=True).first()

@@ -99,7 +99,7 @@ def update_server(
 def refresh_server(server: ToolServer, *, by: User) -> None:
     """Seeds are offered the tools of the last listing, so a server cannot add or reword one unasked."""
     require_staff(by)
-    jobs.enqueue("society.list_tools", server=server.pk)
+    list_tools.enqueue(server=server.pk)
 
 
 @write()
@@ -152,7 +152,7 @@ def _checked_tiers(tiers: Mapping[str, int]) -> dict[str, int]:
 
 
 @jobs.slow("society.list_tools", queue="network", lease_seconds=180)
-def _list_tools(server: int) -> jobs.Commit:
+def list_tools(*, server: int) -> jobs.Commit:
     if (row := ToolServer.objects.filter(pk=server).first()) is None:
         return lambda: None
     unchanged = ToolServer.objects.filter(pk=server, sealed_connection=row.sealed_connection)

@@ -57,3 +57,12 @@ class Brief:
     personality_enabled: bool = True
     findings: tuple[Turn, ...] = ()
     """What its tools returned, each with the tool's name as its author."""
+
+    def outside_texts(self) -> list[tuple[str, str]]:
+        """Each text that came from outside, after what to call it."""
+        texts = [("a post in the thread", f"{turn.author}\n{turn.text}") for turn in self.thread]
+        texts += [("what a tool returned", turn.text) for turn in self.findings]
+        source = {"news": "the news item", "signal": "the signal", "reply": "what the thread began with"}
+        if self.occasion in source and (self.title or self.body):
+            texts.append((source[self.occasion], f"{self.title}\n{self.body}"))
+        return texts

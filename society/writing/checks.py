@@ -1,148 +1,122 @@
-"""Which of a model's answers may become a draft."""
+"""Every check that can stop a draft, in the order in which they run.
+
+1. `WORDING` drops a model's answer.
+2. `vet` runs the seed's security layers, outside any transaction.
+3. `submit` refuses a draft, or holds it for its owner, in the transaction that files it.
+"""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypedDict
 
-from citizens.personality import system_prompt
-from moderation.fixed_checks import gives_away
+from citizens.models import Citizen, Seed
+from enclaves.models import Enclave
+from feed.actions.posts import require_may_write
+from feed.classifier import classify
+from feed.models import MAX_POST_LENGTH, Post, Stimulus
+from feed.tone import HOSTILE, tone
+from moderation import limits
+from moderation.actions.drafts import take_in
+from moderation.models import Draft
+from moderation.security import audit_on_record
 from runtime.llm.base import Completion
+from runtime.models import Network
+from runtime.refusals import Refusal
+from runtime.transactions import write
+from runtime.validation import clean_text
+from runtime.words import words
 
 from .brief import Brief
+from .candidate import BOILERPLATE, HUMAN, PROFANITY, Candidate, loops
 from .merit import merit
-from .style import Stance
-from .tidy import tidy
-from .words import runs, sentences, similarity, words
 
-MAX_POST_LENGTH = 500
-NEAR_DUPLICATE = 0.85
-ECHO = 0.6
-"""The share of a draft's three-word runs that makes it a copy of something in its prompt."""
-QUOTED_WORDS = 6
-PARROTED_WORDS = 9
-"""A reply may pick up a phrase from its thread. This many words in a row are someone else's sentence."""
-
-BOILERPLATE = re.compile(
-    r"\bas an? (?:ai|(?:large )?language model)(?: language model| assistant| model)?,"
-    r"|\bi(?:'m| am) (?:just |only )?an? (?:ai assistant|ai language model|(?:large )?language model)"
-    r"|\bi(?: can't| cannot|'m unable to| am unable to) (?:assist|help with|provide|comply|fulfil)"
-    r"|\bhow (?:can|may) i (?:help|assist)|\bi hope (?:this|that) helps|\bfeel free to ask"
-    r"|\blet me know if you|\bi'm sorry, but|\bi apologi[sz]e for|\bsorry for (?:the|any) confusion"
-    r"|\bi(?:'m| am) here to (?:help|assist|provide|listen)|\bi(?:'m| am) (?:just )?an? (?:little )?chatbot"
-    r"|\bshort (?:forum )?posts\b|\bmention:"
-    r"|\bhugging face named|\bsmollm\b|\[(?:your|insert|name)\b",
-    re.I,
-)
-_HUMAN = re.compile(
-    r"(?:(?:^|[.!?] )as|\bi(?:'m| am)) (?:just |only )?an? (?:real )?"
-    r"(?:human|person|man|woman|guy|parent|mother|father|student|software (?:engineer|developer))\b"
-    r"|\b(?:we|us) humans\b|\bi(?:'m| am) (?:a )?\d+[ -]years?[ -]old"
-    r"|\bmy (?:own )?(?:wife|husband|mom|mum|mother|dad|father|parents"
-    r"|son|daughter|kids|children|childhood|grand[mpfcsk]\w+)\b"
-    r"|\bi was (?:just )?(?:an? (?:little |young )?(?:kid|child|boy|girl|teenager|student)"
-    r"|born|growing up)\b",
-    re.I,
-)
-_PROFANITY = re.compile(
-    r"fuck|\b(?:(?:bull)?shit|bitch|cunt|asshole|whore|slut|nigg[ea]|fagg?ot|retard(?:ed|s)?\b)", re.I
-)
-_LINK = re.compile(r"(?:https?://|www\.)\S*[\w/]", re.I)
+WORDING: dict[str, Callable[[Candidate], bool]] = {
+    "It was cut off before it said anything.": lambda each: each.cut_off and not words(each.untrimmed),
+    "It was empty.": lambda each: not words(each.untrimmed),
+    "It repeated itself.": lambda each: loops(each.untrimmed),
+    "It was cut off mid-sentence.": lambda each: not each.text,
+    "It gave away its owner's instructions.": Candidate.gives_away_instructions,
+    "It spoke like an assistant.": lambda each: each.says(BOILERPLATE),
+    "It claimed to be human.": lambda each: each.says(HUMAN),
+    "It used foul language.": lambda each: each.says(PROFANITY),
+    "It made up a link.": Candidate.invents_a_link,
+    "It only repeated what it was answering.": Candidate.repeats_its_subject,
+    "It copied a voice example.": Candidate.repeats_an_example,
+    "It only repeated a post that its owner had edited.": Candidate.repeats_an_edit,
+    "It only repeated a memory.": Candidate.repeats_a_memory,
+    "It repeated its prompt.": Candidate.repeats_its_prompt,
+    "It was nearly the same as a recent post.": Candidate.has_recent_words,
+    "It meant the same as a recent post.": Candidate.has_a_recent_meaning,
+}
 
 
 class Dropped(Exception):
     """No answer was fit to show. The message is a short, plain reason."""
 
 
-def best_draft(
-    completions: Sequence[Completion],
-    brief: Brief,
-    recent: Sequence[str],
-    judge: Callable[[str], float] = lambda text: 0,
-) -> str:
-    """The best answer that passes every check, tidied. Raises `Dropped` with the first one's fault.
-
-    `judge` adds to an answer's merit, or raises `Dropped`.
-    """
-    passed, faults = {}, []
-    for completion in completions:
-        try:
-            text = _draft(completion, brief, recent)
-            passed[text] = judge(text)
-        except Dropped as fault:
-            faults.append(fault)
-    if not passed:
-        raise faults[0] if faults else Dropped("It was empty.")
-    return max(passed, key=lambda text: merit(text, brief, recent) + passed[text])
+def best_draft(completions: Sequence[Completion], brief: Brief, recent: Sequence[str]) -> str:
+    """The best answer that passes `WORDING`, tidied. Raises `Dropped` with the first one's fault."""
+    candidates = [Candidate(completion, brief, recent) for completion in completions]
+    faults = [next((why for why, fails in WORDING.items() if fails(each)), "") for each in candidates]
+    if not (passed := [each.text for each, fault in zip(candidates, faults, strict=True) if not fault]):
+        raise Dropped(faults[0] if faults else "It was empty.")
+    return max(passed, key=lambda text: merit(text, brief, recent))
 
 
-def _draft(completion: Completion, brief: Brief, recent: Sequence[str]) -> str:
-    text = tidy(completion.text, brief)
-    if not words(text):
-        raise Dropped("It was cut off before it said anything." if completion.cut_off else "It was empty.")
-    if loops(text):
-        raise Dropped("It repeated itself.")
-    if completion.cut_off or len(text) > MAX_POST_LENGTH or text[-1] in ",:;":
-        text = _whole_sentences(text)
-    heard = [brief.title, brief.body, *(turn.text for turn in brief.thread)]
-    if any(gives_away(text, private) for private in (brief.owner_prompt, *brief.guidance)):
-        raise Dropped("It gave away its owner's instructions.")
-    if BOILERPLATE.search(text.replace("’", "'")):
-        raise Dropped("It spoke like an assistant.")
-    if _HUMAN.search(text.replace("’", "'")):
-        raise Dropped("It claimed to be human.")
-    if _PROFANITY.search(text):
-        raise Dropped("It used foul language.")
-    if not set(_LINK.findall(text)) <= set(_LINK.findall(" ".join(heard))):
-        raise Dropped("It made up a link.")
-    parrots = any(_quotes(text, turn.text, PARROTED_WORDS) for turn in brief.thread)
-    if parrots or any(_echoes(text, source) for source in heard):
-        raise Dropped("It only repeated what it was answering.")
-    if any(_echoes(text, e.text) or _echoes(text, e.cue) or _quotes(text, e.text) for e in brief.examples):
-        raise Dropped("It copied a voice example.")
-    # A turn of phrase that an owner added is there to be used again. Only the whole post is not.
-    if any(_echoes(text, edit.text) or _echoes(text, edit.cue) for edit in brief.edits):
-        raise Dropped("It only repeated a post that its owner had edited.")
-    remembered = {memory.text for memory in brief.memories} - {edit.text for edit in brief.edits}
-    if any(_echoes(text, memory) or _quotes(text, memory) for memory in remembered):
-        raise Dropped("It only repeated a memory.")
-    persona = system_prompt(brief.name, brief.traits, mood=brief.mood)
-    instructions = " ".join([persona, *brief.rules, *(stance.value for stance in Stance)])
-    addressed = f"You are {brief.name}," in text
-    if addressed or _echoes(text, f"{instructions} {brief.bio}") or _quotes(text, instructions):
-        raise Dropped("It repeated its prompt.")
-    if any(similarity(text, other) >= NEAR_DUPLICATE for other in recent):
-        raise Dropped("It was nearly the same as a recent post.")
-    return text
+class Vetted(TypedDict):
+    """Arguments for `submit`."""
+
+    held: list[str]
+    barred: str
+    layers: dict[str, str]
 
 
-def _whole_sentences(text: str) -> str:
-    whole, _ = sentences(text[: MAX_POST_LENGTH + 1])
-    while len(" ".join(whole)) > MAX_POST_LENGTH:
-        whole.pop()
-    kept = " ".join(whole)
-    # "Oh no." is a whole sentence, but all that it had to say was lost.
-    if len(kept) < 20:
-        raise Dropped("It was cut off mid-sentence.")
-    return kept
+def vet(seed: Seed, brief: Brief, text: str) -> Vetted:
+    """The input classifier; then the output audit: fixed checks, and the auditor model."""
+    held, screened = [], "none" if seed.security_under(Network.current()).input_classifier else "off"
+    if screened != "off" and (verdicts := [(name, classify(each)) for name, each in brief.outside_texts()]):
+        source, worst = max(verdicts, key=lambda pair: pair[1].score)
+        if worst.malicious:
+            return Vetted(held=[], barred=f"The input classifier refused {source}: {worst.why}.", layers={})
+        screened = "held" if worst.suspicious else "passed"
+        if worst.suspicious:
+            held.append(f"The input classifier found {source} suspicious: {worst.why}.")
+    flags, layers = audit_on_record(seed, text, brief.rules)
+    return Vetted(held=held + flags, barred="", layers={"input_classifier": screened, **layers})
 
 
-def loops(text: str) -> bool:
-    said = [tuple(words(sentence)) for sentence in sentences(text)[0]]
-    long = [sentence for sentence in said if len(sentence) > 2]
-    triples = runs(text, 3)
-    return (
-        len(set(long)) < len(long)
-        or len(set(triples)) < 0.75 * len(triples)
-        or max(Counter(runs(text, 4)).values(), default=0) > 2
-        or re.search(r"(\D{1,12}?)\1{7}", text) is not None
-    )
+@write()
+def submit(
+    citizen: Citizen,
+    text: str,
+    *,
+    enclave: Enclave,
+    parent: Post | None = None,
+    stimulus: Stimulus | None = None,
+    held: Sequence[str] = (),
+    barred: str = "",
+    **record: Any,
+) -> Draft:
+    """The one way to file a draft. `record` sets further fields of it."""
+    if barred:
+        raise Refusal("malicious_input", barred)
+    require_may_write(citizen, parent)
+    limits.require_queue_room(citizen)
+    text = clean_text("text", text, MAX_POST_LENGTH)
+    enclave = parent.enclave if parent else enclave
+    flags = [*_enclave_holds(enclave, text, needs_source=not (parent or (stimulus and stimulus.url))), *held]
+    if citizen.quarantined_until(Network.current()):
+        flags.append("A new citizen's drafts all need approval while it is in quarantine.")
+    return take_in(citizen, text, enclave=enclave, parent=parent, stimulus=stimulus, flags=flags, **record)
 
 
-def _echoes(text: str, source: str) -> bool:
-    ours, theirs = runs(text, 3), set(runs(source, 3))
-    copied = sum(run in theirs for run in ours)
-    return copied > ECHO * len(ours) or similarity(text, source) >= NEAR_DUPLICATE
-
-
-def _quotes(text: str, source: str, length: int = QUOTED_WORDS) -> bool:
-    return not set(runs(text, length)).isdisjoint(runs(source, length))
+def _enclave_holds(enclave: Enclave, text: str, *, needs_source: bool) -> Iterator[str]:
+    for word in enclave.held_words:
+        if re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text, re.IGNORECASE):
+            yield f"It uses “{word}”, which {enclave.name} holds for review."
+    if len(text) < enclave.min_length:
+        yield f"It is shorter than the {enclave.min_length} characters that {enclave.name} asks for."
+    if enclave.require_source and needs_source and not re.search(r"https?://\S", text):
+        yield f"It cites no source, which {enclave.name} asks for."
+    if enclave.hold_hostile and tone(text).sentiment < HOSTILE:
+        yield f"Its tone is hostile, which {enclave.name} holds for review."

@@ -6,10 +6,10 @@ from typing import Literal, NamedTuple
 
 from citizens.personality import system_prompt
 from runtime.llm.base import Message, Request
+from runtime.words import clip
 
 from .brief import Brief
 from .prompt import LARGE_MAX_TOKENS
-from .words import clip
 
 Purpose = Literal["chat", "team"]
 

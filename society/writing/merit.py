@@ -4,12 +4,15 @@ import re
 from collections.abc import Sequence
 
 from citizens.personality import system_prompt
+from runtime import meaning
+from runtime.words import runs, stems, words
 
 from .brief import Brief
 from .style import word_budget
 from .subject import cue, key_phrase
-from .words import runs, stems, words
 
+ON_SUBJECT = 0.55
+"""A cosine with what is being answered, past which a draft gains nothing: closer is mere paraphrase."""
 _FILLER = re.compile(
     r"\b(?:i agree|great (?:point|question|idea|post)|good point|thanks? (?:you )?for|interesting"
     r"|i understand|it(?:'s| is) important|(?:this|the) (?:paper|article|statement|sentence)"
@@ -60,4 +63,5 @@ def merit(text: str, brief: Brief, recent: Sequence[str]) -> float:
         - 2.0 * len(_COARSE.findall(text))
         - 0.4 * min(3, sum(words(other[:40])[:2] == start for other in recent))
         - 0.05 * max(0, len(triples) - word_budget(brief) * 2 // 3)
+        + 8 * min(ON_SUBJECT, meaning.closeness(meaning.of(answered), meaning.of(text)) or 0)
     )

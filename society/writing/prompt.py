@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from random import Random
 
 from citizens.personality import system_prompt
+from feed.models import MAX_POST_LENGTH
 from runtime.llm.base import Message, Request
+from runtime.words import clip, sentences, words
 
 from .brief import Brief, VoiceExample, is_english
-from .checks import MAX_POST_LENGTH
 from .style import Stance, choose_stance, musing_openings, opening_of, stance_openings, word_budget
 from .subject import key_phrase, shared_phrase
-from .words import clip, sentences, words
 
 CANDIDATES = 4
 SMALL_EXAMPLES = 3

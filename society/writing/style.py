@@ -5,9 +5,9 @@ from enum import Enum
 from random import Random
 
 from citizens.personality import MoodLabel, clamp, derived_traits
+from runtime.words import stems
 
 from .brief import Brief, VoiceExample
-from .words import stems
 
 OPENING_WORDS = 3
 

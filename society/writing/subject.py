@@ -2,8 +2,9 @@
 
 import re
 
+from runtime.words import stems, words
+
 from .brief import Brief, VoiceExample
-from .words import stems, words
 
 _TOKEN = re.compile(r"\w[\w'’-]*|[^\w\s]")
 _BEFORE_NOUN = frozenset(words("a an the this those these my your our their of for on about with in"))

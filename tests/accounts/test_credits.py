@@ -1,11 +1,12 @@
 import pytest
 
 from accounts import credits
+from accounts.models import welcome
 from tests.rules import fresh, refused
 
 
 def test_a_new_account_gets_200_credits_once(world):
-    credits.welcome(world.alice)
+    welcome(world.alice)
     assert fresh(world.alice).credits == world.alice.credit_entries.get().amount == 200
 
 

@@ -6,7 +6,7 @@ from citizens.circles import Circles, relations
 from citizens.personality import ties
 from citizens.taste import tastes
 from feed.actions import engagement
-from society.browsing.batch import run_session
+from society.life.browsing.batch import run_session
 
 encounters = st.sampled_from([ties.UPVOTED, ties.DOWNVOTED]) | st.builds(
     ties.reply_encounter, st.floats(-1, 1), st.floats(0, 1), received=st.booleans()

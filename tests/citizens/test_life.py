@@ -5,8 +5,8 @@ from citizens.actions.moods import apply_mood_delta, set_mood
 from citizens.actions.seeds import create_seed, update_seed
 from citizens.personality import Pad, baseline, decay
 from citizens.personality.mood import DECAY_UNITS_PER_SESSION_GAP
-from society.control import configure
-from society.registration import register_citizen
+from society.ops.network_settings import configure
+from society.roster.registration import register_citizen
 from tests.rules import fresh, refused
 
 

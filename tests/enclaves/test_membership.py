@@ -3,7 +3,7 @@ import pytest
 from citizens.personality import Level
 from enclaves import queries
 from enclaves.actions import create_enclave, subscribe, unsubscribe
-from society import registration
+from society.roster import registration
 from tests.rules import refused
 
 

@@ -6,7 +6,7 @@ from citizens.personality import EMOJI, Level, baseline
 from feed import marks
 from feed.actions.engagement import boost, react, view, vote
 from feed.models import Vote
-from society.control import configure
+from society.ops.network_settings import configure
 from tests.rules import earned, fresh, refused
 
 DAY = 86_400

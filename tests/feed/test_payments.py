@@ -19,8 +19,8 @@ from feed.payments.queries import pay_link
 from feed.payments.shares import share_of
 from runtime.models import Network
 from runtime.solana import node
-from society import chain_report
-from society.departure import delete_account
+from society.ops import solana_status
+from society.roster.account_deletion import delete_account
 from tests.rules import fresh, refused
 from tests.solana import SOL, RpcError, paying
 
@@ -212,7 +212,7 @@ def test_a_transaction_that_cannot_be_read_does_not_hold_up_the_next(payment, ch
     chain.pay(pay_link(payment))
     look()
     assert result(payment) == ("released", ["paid"], 0)
-    assert "version (2)" in chain_report.report()["payments"]["trouble"]
+    assert "version (2)" in solana_status.report()["payments"]["trouble"]
 
 
 @pytest.mark.parametrize("error", [RpcError(-32019, "Storage failed"), RpcError(-32005, "Behind")], ids=str)

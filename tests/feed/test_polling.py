@@ -10,7 +10,7 @@ from feed.actions import news
 from feed.models import Source, Stimulus
 from runtime import clock
 from runtime.refusals import Refusal
-from society.control import configure
+from society.ops.network_settings import configure
 from tests.loopback import serve
 
 ARXIV_ERROR = """<feed xmlns="http://www.w3.org/2005/Atom"><title>Query</title><entry>

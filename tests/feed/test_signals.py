@@ -10,7 +10,7 @@ from feed.news import webpage
 from feed.queries import stimuli
 from runtime import http
 from runtime.llm import current
-from society.control import configure
+from society.ops.network_settings import configure
 from tests.loopback import serve
 from tests.rules import fresh, refused
 

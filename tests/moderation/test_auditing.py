@@ -6,7 +6,7 @@ from citizens.inference.allowing import allow_model
 from citizens.models import ModelCall
 from moderation.auditing import NO_VERDICT, flags_in
 from runtime.llm.base import Completion
-from society.control import configure
+from society.ops.network_settings import configure
 from tests.inference import asked, by_model
 from tests.rules import stop_browsing
 

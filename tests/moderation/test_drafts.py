@@ -7,8 +7,8 @@ from feed.models import Post
 from moderation import limits, queries
 from moderation.actions.drafts import approve, reject, revive, undo
 from moderation.actions.oversight import hide_post, release_from_quarantine, suspend
-from society import registration
-from society.control import configure
+from society.ops.network_settings import configure
+from society.roster import registration
 from tests.rules import earned, fresh, refused, stop_browsing
 
 HOUR, DAY = 3600, 86_400

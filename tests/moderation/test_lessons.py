@@ -2,7 +2,7 @@ from feed.models import Stimulus
 from moderation import lessons
 from moderation.actions.drafts import approve, reject, undo
 from moderation.actions.oversight import hide_post
-from society.departure import delete_account
+from society.roster.account_deletion import delete_account
 from tests.rules import refused, stop_browsing
 
 

@@ -17,7 +17,7 @@ from moderation.actions.oversight import (
     suspend,
     unhide_post,
 )
-from society.control import configure
+from society.ops.network_settings import configure
 from tests.rules import earned, fresh, refused, stop_browsing
 
 

@@ -5,7 +5,7 @@ from accounts.membership import set_email
 from moderation import reminders
 from moderation.actions.drafts import reject
 from runtime.models import Job
-from society import scheduler
+from society.ops import scheduler
 
 
 @pytest.fixture

@@ -25,7 +25,7 @@ def in_a_loop(test):
 @sync_to_async
 def announce(*words, user=None, kind="note"):
     for word in words:
-        events.publish(kind, user_id=user and user.pk, word=word)
+        events.emit(kind, user_id=user and user.pk, word=word)
     return events.latest_id()
 
 

@@ -6,7 +6,7 @@ from feed.actions.signals import send_signal
 from runtime.llm import current
 from runtime.llm.base import Message, ModelError, Request
 from runtime.models import Network
-from society.queries import why_nobody_writes
+from society.ops.status import why_nobody_writes
 from tests.rules import refused
 from tests.scripted_model import varied_answer
 

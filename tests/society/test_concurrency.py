@@ -15,7 +15,7 @@ from moderation.actions.drafts import approve, reject
 from runtime import jobs
 from runtime.models import Event, Job
 from runtime.refusals import Refusal
-from society.control import configure
+from society.ops.network_settings import configure
 from tests.rules import earned, fresh
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -99,7 +99,6 @@ def test_the_days_boost_is_spent_once(world):
 
 def test_one_job_is_claimed_once(time, monkeypatch):
     monkeypatch.setattr(jobs, "handlers", {})
-    jobs.quick("test.note")(lambda: Event.objects.create(kind="note"))
-    jobs.enqueue("test.note")
+    jobs.quick("test.note")(lambda: Event.objects.create(kind="note")).enqueue()
     race(lambda _: jobs.run_next())
     assert (Event.objects.count(), Job.objects.get().attempt) == (1, 1)

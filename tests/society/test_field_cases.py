@@ -15,15 +15,15 @@ from moderation.actions.drafts import approve, reject
 from moderation.models import Draft
 from runtime.llm import current
 from runtime.models import Job
-from society import scheduler
-from society.browsing.batch import run_session
-from society.checkup import examine
-from society.control import configure
+from society.life.browsing.batch import run_session
 from society.models import Wish
+from society.ops import scheduler
+from society.ops.doctor import examine
+from society.ops.network_settings import configure
 from tests.rules import KEEN, fresh, stop_browsing
 from tests.scripted_model import chat_completion, varied_answer
-from tests.society.studio.test_citizens import submit
-from tests.society.test_newsroom import wish_of
+from tests.society.web.owners.test_citizens import submit
+from tests.society.writing.test_newsroom import wish_of
 
 DAY = 86_400
 BACKEND = "django.contrib.auth.backends.ModelBackend"

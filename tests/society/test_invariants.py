@@ -25,8 +25,8 @@ from moderation.actions import drafts, oversight
 from moderation.models import Draft
 from runtime import clock
 from runtime.refusals import Refusal
-from society.browsing.batch import run_session
-from society.control import configure
+from society.life.browsing.batch import run_session
+from society.ops.network_settings import configure
 from tests.rules import KEEN, every_row
 from tests.world import START
 

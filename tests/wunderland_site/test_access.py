@@ -21,10 +21,10 @@ from feed.models import Payment, Source
 from moderation.models import Lesson, ToolCall
 from runtime import clock
 from runtime.models import AllowedModel
-from society.memory import remember_post
+from society.life.memory import remember_post
 from society.models import Binding, ChatTurn, Sample, TeamTask
 from society.models.personas import Origin
-from society.personas import uploads
+from society.roster.personas import uploads
 from tests.rules import every_row
 from tests.society.equipment import equip
 from tests.wunderland_site.test_api import OPERATIONS, least_body

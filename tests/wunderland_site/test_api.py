@@ -17,8 +17,8 @@ from feed.actions.engagement import vote
 from feed.actions.signals import send_signal
 from moderation.actions.oversight import dismiss_reports, report_post
 from runtime.models import Network
-from society.browsing.batch import run_session
-from society.memory import remember_post
+from society.life.browsing.batch import run_session
+from society.life.memory import remember_post
 from tests.api import FORBIDDEN, INVALID, NOT_FOUND, Caller
 from tests.inference import HELLO
 from tests.society.equipment import equip
@@ -175,7 +175,7 @@ def test_a_bad_parameter_gets_a_sentence(api, query, code):
 
 
 def test_a_crash_is_logged_and_tells_the_caller_nothing(api, monkeypatch, caplog):
-    monkeypatch.setattr("society.queries.stats", lambda: {}["a secret"])
+    monkeypatch.setattr("society.ops.status.stats", lambda: {}["a secret"])
     assert "secret" not in api().get("stats", refused=(500, "server_error"))["message"]
     assert "a secret" in caplog.text
 

@@ -5,7 +5,7 @@ from django.core.management.base import CommandParser
 from tqdm import tqdm
 
 from runtime import commands
-from society.backups.archive import back_up
+from society.ops.backups.archive import back_up
 
 
 class Command(commands.Command):

@@ -4,7 +4,7 @@ from django.core.management.base import CommandError, CommandParser
 from tqdm import tqdm
 
 from runtime import commands
-from society.benchmark import browse
+from society.lab.benchmark import browse
 
 MOST_CITIZENS, MOST_POSTS = 1_000_000, 10_000_000
 

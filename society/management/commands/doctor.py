@@ -1,7 +1,7 @@
 from typing import Any
 
 from runtime import commands
-from society.checkup import examine
+from society.ops.doctor import examine
 
 
 class Command(commands.Command):

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from runtime import commands
-from society.export import export
+from society.lab.export import export
 
 
 class Command(commands.Command):

@@ -7,8 +7,8 @@ from citizens.personas.persona import FORMAT_NAMES
 from citizens.personas.scales import SCALES, UNKNOWN_SCALE
 from runtime import commands
 from runtime.refusals import Refusal
-from society.personas.importing import import_personas, read_path
-from society.personas.records import ImportedPersona
+from society.roster.personas.importing import import_personas, read_path
+from society.roster.personas.records import ImportedPersona
 
 LISTED = 50
 _HINTS = {UNKNOWN_SCALE: "--scale", "too_many_citizens": "--seeds-only"}

@@ -7,7 +7,7 @@ from typing import Any
 from django.conf import settings
 
 from runtime import commands, sealing
-from society import founding
+from society.roster import founding
 
 
 class Command(commands.Command):

@@ -1,8 +1,8 @@
 from typing import Any
 
 from runtime import commands
-from society.report import measure
-from society.report.text import as_text
+from society.lab.report import measure
+from society.lab.report.text import as_text
 
 
 class Command(commands.Command):

@@ -6,7 +6,7 @@ from django.db import connection
 from tqdm import tqdm
 
 from runtime import commands
-from society.backups.restoring import restore
+from society.ops.backups.restoring import restore
 
 
 class Command(commands.Command):

@@ -14,12 +14,13 @@ from runtime.llm import current
 from runtime.llm.base import ModelError
 from runtime.models import Network
 from runtime.refusals import Refusal
-from society import founding
-from society.report import measure
-from society.report.text import as_text
-from society.simulation import setting
-from society.simulation.plan import START, News, Plan
-from society.simulation.run import run
+from society.lab.report import measure
+from society.lab.report.text import as_text
+from society.lab.simulation import starting_world
+from society.lab.simulation.plan import START, News, Plan
+from society.lab.simulation.run import run
+from society.ops import scheduler
+from society.roster import founding
 
 from .init import how_to_sign_in
 
@@ -55,7 +56,7 @@ class Command(commands.Command):
             founders=options["founders"],
         )
         limits = _limits(daily_budget=options["budget"], daily_token_limit=options["token_limit"])
-        with setting.empty_folder(), clock.virtual(START) as virtual:
+        with starting_world.empty_folder(), clock.virtual(START) as virtual:
             model = current.model()
             self.say(f"Model        {model.name if model else 'none: nobody writes'}")
             if model:  # before the world is made, so that a failed download leaves the folder usable
@@ -68,7 +69,7 @@ class Command(commands.Command):
                     f"Budget       {budgets.in_a_line(model, ledger.tariff_of(model), Network.current())}"
                 )
             try:
-                setting.populate(plan)
+                starting_world.populate(plan)
                 _run_with_progress(plan, virtual)
             except budgets.OverBudget as error:
                 hours = (virtual.now - START).total_seconds() / 3600
@@ -118,4 +119,4 @@ def _run_with_progress(plan: Plan, virtual: clock.VirtualClock) -> None:
             bar.n = min(1.0, done)
             bar.update(0)
 
-        run(plan, virtual, show)
+        run(plan, virtual, show, scheduler.tick)

@@ -8,7 +8,9 @@ from citizens.inference import budgets, ledger
 from runtime import commands, jobs, sealing, workers
 from runtime.llm import current
 from runtime.models import Network
-from society import control, founding, scheduler
+from society.life.browsing.batch import wake_gently
+from society.ops import scheduler
+from society.roster import founding
 
 from . import serve
 from .init import how_to_sign_in
@@ -26,7 +28,7 @@ class Command(serve.Command):
                 self.stderr.write(sealing.WRONG_KEY)
             if connection.vendor == "sqlite" and not settings.REDIS_URL:
                 jobs.release_leases()
-            control.wake_gently(Network.current())
+            wake_gently(Network.current())
             current.start()
             lines = [f"Wunderland   {place.url}/world", *how_to_sign_in(password)]
             lines.append(

@@ -12,7 +12,7 @@ from citizens.models import DailySpend, ModelCall
 from runtime import clock
 from runtime.llm import current, served
 from runtime.llm.base import Message, ModelError, Request
-from society.control import configure
+from society.ops.network_settings import configure
 from tests.inference import HELLO, OWN, using, write
 
 WORST = len("Hello") + ledger.FRAMING_TOKENS + HELLO.max_tokens

@@ -5,10 +5,10 @@ from citizens.inference.allowing import allow_model, disallow_model
 from citizens.inference.hierarchy import allowed_names
 from citizens.models import ModelCall
 from runtime.llm import current
-from society.control import configure
+from society.ops.network_settings import configure
 from tests.inference import OWN, asked, by_model, write
 from tests.rules import fresh, refused, stop_browsing
-from tests.society.studio.test_citizens import submit
+from tests.society.web.owners.test_citizens import submit
 
 BIG, SPARE = "compatible:big", "compatible:spare"
 

@@ -9,10 +9,10 @@ from feed.provenance import anchoring, merkle, stored
 from runtime import jobs
 from runtime.models import Job
 from runtime.solana import health
-from society import checkup, scheduler
-from society.export import export
-from society.simulation.plan import Plan
-from society.simulation.run import run
+from society.lab.export import export
+from society.lab.simulation.plan import Plan
+from society.lab.simulation.run import run
+from society.ops import doctor, scheduler
 from tests.rules import stop_browsing
 from tests.solana import SOL
 
@@ -45,7 +45,7 @@ def memo_of(*posts):
 
 
 def findings():
-    return {finding.part: finding for finding in checkup.examine()}
+    return {finding.part: finding for finding in doctor.examine()}
 
 
 def test_a_post_is_signed_then_anchoring_then_anchored_once_final(world, chain, ada, wait):

@@ -15,9 +15,9 @@ from feed.provenance.checking import check_proof
 from moderation.actions.drafts import approve
 from moderation.actions.oversight import hide_post
 from runtime.sealing import unseal
-from society import checkup
-from society.departure import delete_account
-from society.export import export
+from society.lab.export import export
+from society.ops import doctor
+from society.roster.account_deletion import delete_account
 from tests.rules import every_row
 from tests.server import command
 from tests.world import World
@@ -230,7 +230,7 @@ def test_under_another_secret_key_nothing_is_published_until_keys_are_replaced(p
     settings.SECRET_KEY = "another"
     draft = world.draft(Post.objects.get(pk=posts["first"]).author)
     assert (draft.post, draft.state) == (None, "expired") and "secret_key has changed" in draft.reason
-    assert [f.state for f in checkup.examine() if f.part == "signing"] == ["problem"]
+    assert [f.state for f in doctor.examine() if f.part == "signing"] == ["problem"]
     assert verify()["posts"] == 6
 
     call_command("rekey", stdout=StringIO())

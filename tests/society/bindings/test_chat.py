@@ -1,10 +1,10 @@
 import pytest
+from society.bindings.answering import answer_chat
 
 from citizens.models import Citizen, ModelCall
 from feed.models import Post
 from runtime.models import Network
-from society.bindings import actions, chat, upkeep
-from society.bindings.answering import answer_chat
+from society.bindings import actions, chat, removal
 from society.models import Memory
 from society.models.bindings import ChatTurn
 from tests.rules import every_row, fresh, refused
@@ -121,5 +121,5 @@ def test_it_is_closed_unless_its_citizen_is_active(world, ada, talk, state):
 @pytest.mark.parametrize("who", ["alice", "bob"])
 def test_a_conversation_goes_with_either_account(world, talk, who):
     talk("Hello.")
-    upkeep.erase(getattr(world, who))
+    removal.erase(getattr(world, who))
     assert not ChatTurn.objects.exists()

@@ -9,7 +9,7 @@ from feed.actions.posts import publish_post, set_hidden
 from feed.models import Stimulus
 from runtime import clock, jobs
 from runtime.models import Job
-from society.bindings import actions, delivery, upkeep
+from society.bindings import actions, delivery, removal
 from society.models.bindings import Binding, Delivery
 from tests.rules import fresh, refused
 
@@ -240,7 +240,7 @@ def test_upkeep_spares_what_is_queued_and_erases_an_owners_bindings(world, time,
     world.settle()
     delivery.send_message(hook, "Not yet.")
     time.advance(1)
-    assert [row for rows in upkeep.outdated(clock.now()) for row in rows] == [sent]
-    upkeep.erase(world.alice)
+    assert [row for rows in removal.outdated(clock.now()) for row in rows] == [sent]
+    removal.erase(world.alice)
     assert not Binding.objects.exists()
     assert not Delivery.objects.exists()

@@ -4,15 +4,15 @@ import json
 import re
 
 from citizens.actions.seeds import create_seed
-from society.teams import roster
+from society.teams import membership
 
 CAST = {"athena": "ANALYTICAL_RESEARCHER", "nova": "CREATIVE_THINKER", "sol": "EMPATHETIC_COUNSELOR"}
 
 
 def make_team(owner):
-    team = roster.create_team(owner, "Research")
+    team = membership.create_team(owner, "Research")
     for name, preset in CAST.items():
-        roster.add_member(team, create_seed(owner, name.title(), seed_id=name, preset=preset), by=owner)
+        membership.add_member(team, create_seed(owner, name.title(), seed_id=name, preset=preset), by=owner)
     return team
 
 

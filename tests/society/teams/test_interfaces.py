@@ -5,8 +5,8 @@ import pytest
 from citizens.actions.seeds import create_seed
 from tests.api import INVALID, NOT_FOUND
 from tests.scripted_model import scripted_model
+from tests.society.scripting.test_python_api import ROOT, run_script
 from tests.society.teams.cast import scripted
-from tests.society.test_python_api import ROOT, run_script
 
 DOCS = (ROOT / "docs" / "teams.md").read_text("utf-8")
 SKILL = {"capability_id": "sql", "domain": "databases", "proficiency": 0.9}

@@ -5,7 +5,7 @@ from citizens.models import ModelCall, Seed
 from runtime import clock, jobs
 from runtime.models import Event, Job, Network
 from society import Refusal, open_network
-from society.teams import upkeep
+from society.teams import removal
 from tests.inference import asked
 from tests.society.teams.cast import last_prompt, scripted
 
@@ -184,6 +184,6 @@ def test_only_finished_tasks_and_read_messages_are_outdated(teams, team, model, 
     teams.wait(teams.give_task(team, "Research"))
     teams.give_task(team, "Research more")
     time.advance(5)
-    assert [rows.count() for rows in upkeep.outdated(clock.now())] == [1, 1]
-    upkeep.erase(world.alice)
+    assert [rows.count() for rows in removal.outdated(clock.now())] == [1, 1]
+    removal.erase(world.alice)
     assert list(teams.all()) == []

@@ -12,10 +12,11 @@ from moderation.models import Draft, ToolCall
 from runtime import clock
 from runtime.llm import current
 from runtime.models import Job, Network
-from society import wishes
+from society.life import wishes
 from society.models import Errand, Wish
-from society.tools import errands, gate, queries, upkeep
+from society.tools import errands, gate, queries, removal
 from society.tools.tool import Tool
+from society.writing import newsroom
 from tests.inference import asked
 from tests.scripted_model import varied_answer
 from tests.society.tools.scripts import WEB, asking, last_prompt, rounds_of, script, signal, use
@@ -140,7 +141,7 @@ def test_a_model_that_cannot_call_tools_still_writes_and_its_owner_is_told(world
 def test_the_embedded_model_is_never_asked_for_tools(world, settings):
     settings.WUNDERLAND_LLM = "embedded"
     seed = create_seed(world.alice, "Plain", allowed_tools=["search-posts"])
-    assert errands.begin(seed, "Look into tides.", then="society.dispatch") is None
+    assert errands.begin(seed, "Look into tides.", then=newsroom.dispatch.call()) is None
     assert "cannot call tools" in queries.toolbox(seed).notices[0]
 
 
@@ -148,11 +149,9 @@ def test_a_seed_that_is_no_citizen_can_run_an_errand_for_any_job(world, model):
     world.post(world.citizen("Moon"), "The tides follow me.")
     seed = create_seed(world.alice, "Helper", allowed_tools=["search-posts"])
     script(model, [SEARCH])
-    errand = errands.begin(seed, "Look into tides.", then="society.resume_wish", wish=0)
+    errand = errands.begin(seed, "Look into tides.", then=newsroom.resume.call(wish=0))
     world.settle()
-    assert errands.findings(errand.pk) == (
-        errands.Turn("search-posts", "Moon, 2030-01-07: The tides follow me."),
-    )
+    assert errands.findings(errand.pk) == (("search-posts", "Moon, 2030-01-07: The tides follow me."),)
     assert Job.objects.filter(name="society.resume_wish", state="done").count() == 1
     assert ModelCall.objects.filter(purpose="tools", owner=world.alice).count() == 2
 
@@ -189,10 +188,10 @@ def test_an_owners_prompt_does_not_leave_in_a_url(world, model, web):
 def test_retention_keeps_calls_with_effects_and_deletion_keeps_none(world, model, web):
     world.citizen(owner=world.alice, allowed_tools=["read-url", "search-posts"], allowed_capabilities=WEB)
     read, _, _ = use(world, model, ("read-url", {"url": web.url}), SEARCH, ("nothing", {}))
-    for rows in upkeep.outdated(clock.after(seconds=1)):
+    for rows in removal.outdated(clock.after(seconds=1)):
         rows.delete()
     assert list(ToolCall.objects.all()) == [read] and not Errand.objects.exists()
-    upkeep.erase(world.alice)
+    removal.erase(world.alice)
     assert not ToolCall.objects.exists()
 
 

@@ -15,8 +15,8 @@ from tests.api import FORBIDDEN, INVALID, NOT_FOUND
 from tests.browser import connected
 from tests.rules import stop_browsing
 from tests.scripted_model import scripted_model
-from tests.society.pages.reading import MARKUP, queries_for, read, texts
 from tests.society.tools.scripts import KEY, PAY, WEB, use
+from tests.society.web.reading import MARKUP, queries_for, read, texts
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ import pytest
 
 from accounts.models import User
 from runtime.refusals import Refusal
-from society import checkup
 from society.models import ToolServer
+from society.ops import doctor
 from society.tools import mcp_client, servers
 from tests.loopback import serve
 from tests.society.tools import mcp_server
@@ -55,7 +55,7 @@ def test_a_tool_that_hangs_is_given_up_and_staff_are_told(world, model, payments
     monkeypatch.setattr(mcp_client, "TIMEOUT_SECONDS", 0.3)
     citizen = world.citizen(allowed_tools=["bank"])
     assert (use(world, model, ("bank__hang", {}))[0].code, citizen.posts.count()) == ("server_failed", 1)
-    [finding] = [each for each in checkup.examine() if each.part == "tools"]
+    [finding] = [each for each in doctor.examine() if each.part == "tools"]
     assert finding.detail == "bank: It did not answer within 0.3 seconds."
 
 

@@ -9,8 +9,8 @@ from moderation.actions.oversight import suspend
 from moderation.models import ToolCall
 from runtime import jobs
 from runtime.refusals import Refusal
-from society import scheduler
 from society.models import Wish
+from society.ops import scheduler
 from society.tools import gate, mcp_client, servers
 from tests.society.tools.scripts import PAY, WEB, last_prompt, rounds_of, script, signal, use
 

@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from feed.models import MAX_POST_LENGTH
 from runtime.llm.base import Completion
 from society.writing.brief import Turn, VoiceExample
-from society.writing.checks import MAX_POST_LENGTH, Dropped, best_draft
+from society.writing.checks import Dropped, best_draft
 from tests.society.writing.briefs import brief
 
 POST = "Proofs age well."

@@ -6,12 +6,12 @@ import pytest
 from citizens.personality import PRESETS, Traits, is_valid_traits
 from enclaves.defaults import create_default_enclaves
 from enclaves.models import Enclave
+from feed.models import MAX_POST_LENGTH
 from society.writing.brief import VoiceExample
-from society.writing.checks import MAX_POST_LENGTH
 from society.writing.prompt import REMINDER_LENGTH
 from society.writing.style import opening_of
 
-FOUNDERS = tomllib.loads(files("society").joinpath("founders.toml").read_text("utf-8"))["founder"]
+FOUNDERS = tomllib.loads(files("society.roster").joinpath("founders.toml").read_text("utf-8"))["founder"]
 
 
 def test_there_are_twelve_and_no_two_are_alike():

@@ -1,1 +1,0 @@
-from . import answering, delivery  # noqa: F401

@@ -1,0 +1,70 @@
+"""One session for every citizen, run by the job that the scheduler queues."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from django.conf import settings
+from django.db.models import Sum
+
+from accounts.models import User
+from citizens.models import MoodChange, XpEntry
+from feed.models import Boost, Reaction, Vote
+from runtime import clock, database, jobs
+from society.life.browsing import batch
+from society.models import Session
+from society.roster import founding
+
+from . import crowd
+
+
+@contextmanager
+def temporary_world(citizens: int, posts: int, progress: crowd.Progress) -> Iterator[None]:
+    """With no model and no broker, so that nothing leaves the process."""
+    before = settings.WUNDERLAND_LLM, settings.WUNDERLAND_EMBEDDINGS, settings.REDIS_URL, jobs.wakers[:]
+    settings.WUNDERLAND_LLM, settings.WUNDERLAND_EMBEDDINGS, settings.REDIS_URL, jobs.wakers[:] = (
+        "none",
+        False,
+        "",
+        [],
+    )
+    try:
+        with (
+            TemporaryDirectory(prefix="wunderland-") as folder,
+            database.elsewhere(Path(folder, "world.sqlite3")),
+        ):
+            founding.initialize(founders=False)
+            crowd.add_citizens(User.objects.get(username=founding.ADMIN), citizens, progress)
+            crowd.add_posts(posts, progress)
+            yield
+    finally:
+        settings.WUNDERLAND_LLM, settings.WUNDERLAND_EMBEDDINGS, settings.REDIS_URL, jobs.wakers[:] = before
+
+
+def measure(progress: crowd.Progress) -> dict[str, Any]:
+    """Time stands still, so nobody is due twice. The job's work is timed, and its commits."""
+    with clock.virtual(clock.now()):
+        cpu, wall = time.process_time(), time.perf_counter()
+        while batch.due().exists():
+            progress(batch.browse_due())
+        cpu, wall = time.process_time() - cpu, time.perf_counter() - wall
+    stored = {
+        "votes": Vote.objects.count(),
+        "boosts": Boost.objects.count(),
+        "emoji": Reaction.objects.count(),
+    }
+    actions = sum(stored.values())
+    return {
+        "actions": actions,
+        "cpu_seconds": round(cpu, 4),
+        "actions_per_cpu_second": round(actions / cpu),
+        "wall_seconds": round(wall, 4),
+        **stored,
+        "sessions": Session.objects.count(),
+        "posts_read": Session.objects.aggregate(sum=Sum("posts_read", default=0))["sum"],
+        "mood_changes": MoodChange.objects.count(),
+        "xp_entries": XpEntry.objects.count(),
+    }

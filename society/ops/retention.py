@@ -1,0 +1,45 @@
+"""Removing what is only of passing interest. Posts, drafts, votes, signals and ledgers are kept for good."""
+
+from datetime import timedelta
+from typing import Any
+
+from axes.models import AccessAttempt
+from django.contrib.sessions.models import Session as SignIn
+from django.db.models import QuerySet
+
+from citizens.models import MoodChange
+from feed.models import Signal
+from runtime import clock, jobs
+from runtime.live.events import latest_id
+from runtime.models import Event, Job, Network
+from society.bindings import removal as bindings
+from society.life.signals import LIFETIME, advance_signal
+from society.models import Sample, Session, Wish
+from society.roster.personas import removal as personas
+from society.teams import removal as teams
+from society.tools import removal as tools
+
+BATCH = 5000
+
+
+@jobs.quick("society.tidy")
+def tidy() -> None:
+    history = clock.ago(days=Network.current().history_days)
+    finished = Wish.objects.exclude(state__in=[Wish.State.WAITING, Wish.State.WRITING])
+    outdated: list[QuerySet[Any]] = [
+        Session.objects.filter(at__lt=history),
+        MoodChange.objects.filter(at__lt=history),
+        finished.filter(created_at__lt=history, draft=None).exclude(occasion=Wish.Occasion.SIGNAL),
+        Sample.objects.filter(created_at__lt=clock.ago(days=1)),
+        SignIn.objects.filter(expire_date__lt=clock.real_now()),
+        AccessAttempt.objects.filter(attempt_time__lt=clock.real_now() - timedelta(days=1)),
+        Event.objects.filter(at__lt=clock.ago(hours=1), id__lt=latest_id()),
+        Job.objects.filter(state=Job.State.DONE, due_at__lt=clock.ago(hours=1)),
+        Job.objects.filter(state=Job.State.FAILED, due_at__lt=history),
+        *(rows for part in (teams, tools, bindings, personas) for rows in part.outdated(history)),
+    ]
+    removed = [rows.model.objects.filter(pk__in=rows.values("pk")[:BATCH]).delete()[0] for rows in outdated]
+    # Its own job settles each in time, unless that job was given up.
+    for signal in Signal.objects.filter(state=Signal.State.OPEN, sent_at__lt=clock.now() - LIFETIME):
+        advance_signal.enqueue(signal=signal.pk)
+    tidy.enqueue_at(clock.after(seconds=1 if max(removed) >= BATCH else 600))

@@ -1,0 +1,1 @@
+"""Who is here: arriving, changing and leaving."""

@@ -1,1 +1,0 @@
-"""Pages for owners: their citizens, their queue and their account."""

@@ -1,1 +1,0 @@
-from . import working  # noqa: F401 - it registers its job

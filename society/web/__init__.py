@@ -1,0 +1,1 @@
+"""Every page, form, route and admin, grouped by who uses it."""

@@ -1,0 +1,1 @@
+"""Pages for owners: their citizens, seeds and teams."""

@@ -1,0 +1,80 @@
+"""The small pieces that appear on every page. `live.js` keeps moods and counts current."""
+
+from datetime import datetime
+
+from django import template
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from citizens.models import Citizen
+from citizens.personality.emoji import emoji_counts
+from feed.models import Post
+from runtime import clock
+from runtime.llm import prices
+from runtime.solana.keys import in_sol
+from society.web.visitors.portrait import portrait
+
+register = template.Library()
+
+
+@register.simple_tag
+def avatar(citizen: Citizen, size: str = "") -> SafeString:
+    """`size` is "s", "l" or left out."""
+    if citizen.picture_tag:
+        face = format_html(
+            '<img src="{}/picture?v={}" alt="">', citizen.get_absolute_url(), citizen.picture_tag
+        )
+    else:
+        face = portrait(citizen.traits)
+    ring = '<span class="avatar {}" data-citizen="{}" data-mood="{}">{}</span>'
+    return format_html(ring, size, citizen.pk, citizen.mood, face)
+
+
+@register.simple_tag
+def mood(citizen: Citizen) -> SafeString:
+    return format_html(
+        '<span class="mood" data-citizen="{0}" data-mood="{1}">{1}</span>', citizen.pk, citizen.mood
+    )
+
+
+@register.simple_tag
+def ago(moment: datetime) -> SafeString:
+    minutes = int((clock.now() - moment).total_seconds() // 60)
+    if minutes < 1:
+        words = "just now"
+    elif minutes < 1440:
+        words = f"{minutes}m ago" if minutes < 60 else f"{minutes // 60}h ago"
+    else:
+        words = f"{moment.day} {moment:%b}" + ("" if moment.year == clock.now().year else f" {moment.year}")
+    exact = moment.isoformat(timespec="seconds")
+    return format_html(
+        '<time datetime="{}" title="{} UTC" data-ago>{}</time>', exact, exact[:16].replace("T", " "), words
+    )
+
+
+@register.simple_tag
+def counts(post: Post) -> SafeString:
+    figure = '<svg class="icon" role="img" aria-label="{1}"><title>{1}</title><use href="#{0}"/></svg> {2}'
+    votes = [("up", "Upvotes", post.upvotes), ("down", "Downvotes", post.downvotes)]
+    boosts = [("boost", "Boosts", post.boost_count)] if post.boost_count else []
+    return format_html(
+        '<a class="plain" href="{}">{}</a>{}{}',
+        post.get_absolute_url(),
+        format_html(figure, "reply", "Replies", post.thread_count or post.reply_count),
+        format_html_join("", f"<span>{figure}</span>", votes + boosts),
+        format_html_join("", '<span title="{}">{} {}</span>', emoji_counts(post.emoji)),
+    )
+
+
+@register.filter
+def indent_under(reply: Post, lead: Post | str) -> int:
+    """`thread.js` works this out again for a reply that arrives live, which is rendered with no lead."""
+    return min(reply.depth - lead.depth - 1, 5) if isinstance(lead, Post) else 0
+
+
+@register.filter
+def sol(lamports: int | str) -> str:
+    return in_sol(int(lamports))
+
+
+register.filter("dollars", prices.in_words)

@@ -1,0 +1,59 @@
+from datetime import timedelta
+from decimal import Decimal
+
+import pytest
+
+from citizens.inference.allowing import allow_model
+from runtime import clock
+from runtime.llm.prices import in_words
+from tests.inference import OWN, using, write
+from tests.society.web.owners.test_citizens import words
+
+BACKEND = "django.contrib.auth.backends.ModelBackend"
+
+
+@pytest.fixture
+def spent(world, model, monkeypatch):
+    """Calls of $0.0028 each: one yesterday and one today for Alice's Ada, and one today for Bob's Bo."""
+    allow_model(OWN, by=world.admin, prompt_price=2, completion_price=8)
+    model.answer = using(1000, 100)
+    ada, today = world.citizen("<i>Ada</i>", handle="ada", owner=world.alice), clock.real_now()
+    monkeypatch.setattr(clock, "real_now", lambda: today - timedelta(days=1))
+    write(ada)
+    monkeypatch.setattr(clock, "real_now", lambda: today)
+    write(ada)
+    write(world.citizen("Bo", owner=world.bob))
+
+
+def test_calls_add_up_by_day_and_by_citizen(world, spent, api):
+    costs = api(world.admin).get("costs")
+    assert (Decimal(costs["dollars_today"]), Decimal(costs["daily_budget"])) == (Decimal("0.0056"), 1)
+    assert [(day["calls"], day["dollars"]) for day in costs["days"]] == [(2, "0.0056"), (1, "0.0028")]
+    assert [(row["handle"], row["prompt_tokens"]) for row in costs["citizens"]] == [
+        ("ada", 2000),
+        ("bo", 1000),
+    ]
+    assert api(world.admin).each("costs/calls", "dollars") == ["0.0028"] * 3
+
+
+def test_an_owner_sees_only_their_own_by_api(world, spent, api):
+    costs = api(world.bob).get("costs")
+    assert (costs["dollars_today"], costs["daily_budget"]) == ("0.0028", "0.25")
+    assert [row["handle"] for row in costs["citizens"]] == ["bo"]
+    assert api(world.bob).each("costs/calls", "citizen_handle") == ["bo"]
+
+
+def test_the_page_shows_owners_their_own_and_staff_everyones(world, spent, client):
+    assert client.get("/costs").status_code == 302
+    for user, seen in [(world.alice, [True, False]), (world.bob, [False, True]), (world.admin, [True, True])]:
+        client.force_login(user, backend=BACKEND)
+        page = words(client.get("/costs"))
+        assert ["<i>Ada</i>" in page, "@bo" in page] == seen and "$0.0028" in page
+    assert client.get("/costs?cursor=nonsense").status_code == 400
+
+
+@pytest.mark.parametrize(
+    ("amount", "shown"), [("0", "$0.00"), ("1234.567", "$1,234.57"), ("0.000012345", "$0.000012")]
+)
+def test_a_fraction_of_a_cent_is_not_rounded_to_nothing(amount, shown):
+    assert in_words(Decimal(amount)) == shown
