@@ -1,4 +1,7 @@
-"""Every world that a release stored opens whole in this one. Add to these files, and never replace one."""
+"""Every world that a release stored opens whole in this one. Add to these files, and never replace one.
+
+The numbered zips are from before the first release. `releases/` has a folder for each release.
+"""
 
 import json
 import sqlite3
@@ -38,6 +41,10 @@ result = {
 """
 
 
+def name_of(path):
+    return path.relative_to(HERE).as_posix()
+
+
 def tables_of(path, columns=None):
     with closing(sqlite3.connect(path)) as database:
         names = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
@@ -58,7 +65,7 @@ def assert_usable(network):
     assert network.run("verify")["posts"] > 20
 
 
-@pytest.mark.parametrize("stored", sorted(HERE.glob("*.folder.zip")), ids=lambda path: path.name)
+@pytest.mark.parametrize("stored", sorted(HERE.rglob("*folder.zip")), ids=name_of)
 def test_a_stored_data_folder_keeps_every_value_and_works(stored, tmp_path):
     ZipFile(stored).extractall(tmp_path)
     columns, before = tables_of(tmp_path / "world.sqlite3")
@@ -69,7 +76,7 @@ def test_a_stored_data_folder_keeps_every_value_and_works(stored, tmp_path):
     assert_usable(Deployment(tmp_path))
 
 
-@pytest.mark.parametrize("stored", sorted(HERE.glob("*.backup.zip")), ids=lambda path: path.name)
+@pytest.mark.parametrize("stored", sorted(HERE.rglob("*backup.zip")), ids=name_of)
 def test_a_stored_backup_goes_through_postgresql_and_back_to_sqlite_whole(stored, tmp_path, postgres):
     large, small = (
         Deployment(tmp_path / "large", DATABASE_URL=postgres.new_database()),
