@@ -62,10 +62,13 @@ def variables():
     """Those that the docs list and the source holds as a string."""
     docs = " ".join((ROOT / "docs" / page).read_text() for page in ("settings.md", "models.md"))
     named = set(re.findall(r"`([A-Z]+(?:_[A-Z]+)+)[`=]", docs))
-    packages = [path.parent for path in ROOT.glob("*/__init__.py")]
-    sources = [path.read_text() for package in packages for path in package.rglob("*.py")]
-    trees = [ast.parse(source) for source in sources if any(name in source for name in named)]
+    trees = [ast.parse(source) for source in _sources().values() if any(name in source for name in named)]
     return named & {node.value for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Constant)}
+
+
+def _sources():
+    paths = [path for package in ROOT.glob("*/__init__.py") for path in package.parent.rglob("*.py")]
+    return {".".join(path.relative_to(ROOT).with_suffix("").parts): path.read_text() for path in paths}
 
 
 def python(network):
@@ -238,7 +241,9 @@ def work():
         yield from _call(f"job {name}", job.function, by_position=False)
         yield f"job {name} is on the queue {job.queue}"
     celery = import_module("wunderland_site.celery").app
-    celery.loader.import_default_modules()
+    for module, source in _sources().items():
+        if "@shared_task" in source:  # some are loaded only in a cluster
+            import_module(module)
     for name, task in celery.tasks.items():
         if not name.startswith("celery."):
             yield from _call(f"task {name}", task.run)
