@@ -5,6 +5,7 @@ from django.contrib.auth.forms import PasswordResetForm
 from django.contrib.auth.tokens import default_token_generator
 from django.core.mail import send_mail
 from django.template.loader import render_to_string
+from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
 
 from runtime import jobs
@@ -35,7 +36,7 @@ def mail_reset_link(*, user: int, site_url: str) -> jobs.Commit:
         who, token = urlsafe_base64_encode(str(user).encode()), default_token_generator.make_token(account)
         context = {
             "username": account.username,
-            "link": f"{site_url}/password/reset/{who}/{token}",
+            "link": site_url + reverse("password_choose", args=[who, token]),
             "hours": settings.PASSWORD_RESET_TIMEOUT // 3600,
         }
         body = render_to_string("email/password_reset.txt", context)

@@ -14,6 +14,7 @@ from django.contrib.auth.forms import PasswordChangeForm, PasswordResetForm, Set
 from django.contrib.auth.hashers import make_password
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse_lazy
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
@@ -42,7 +43,7 @@ def next_page(request: HttpRequest) -> str:
 def sign_up(request: HttpRequest) -> HttpResponse:
     onward = next_page(request)
     if request.user.is_authenticated:
-        return redirect(onward or "/dashboard")
+        return redirect(onward or "dashboard")
     if not Network.current().sign_up_open:
         return render(request, "accounts/closed.html", status=403 if request.method == "POST" else 200)
     form = forms.SignUpForm(posted(request))
@@ -56,7 +57,7 @@ def sign_up(request: HttpRequest) -> HttpResponse:
             )
             login(request, user, backend="django.contrib.auth.backends.ModelBackend")
             messages.success(request, f"Welcome. You have {user.credits} credits to spend on signals.")
-            return redirect(onward or "/dashboard")
+            return redirect(onward or "dashboard")
     context = {
         "form": form,
         "next": onward,
@@ -105,7 +106,7 @@ def ask_for_reset(request: HttpRequest) -> HttpResponse:
             recovery.request_reset(
                 form.cleaned_data["email"], address=client_of(client_address(request)), site_url=site_url
             )
-            return redirect("/password/sent")
+            return redirect("password_sent")
     return with_refusal(render(request, "accounts/reset.html", {"form": form}), form)
 
 
@@ -116,7 +117,7 @@ def reset_sent(request: HttpRequest) -> HttpResponse:
 class ChooseNewPassword(auth.PasswordResetConfirmView):
     template_name = "accounts/new_password.html"
     form_class = forms.NewPasswordForm
-    success_url = "/sign-in"
+    success_url = reverse_lazy("sign_in")
 
     def form_valid(self, form: "SetPasswordForm[User]") -> HttpResponse:
         lift_lock_out(username=form.user.username)
@@ -127,7 +128,7 @@ class ChooseNewPassword(auth.PasswordResetConfirmView):
 class ChangePassword(auth.PasswordChangeView):
     template_name = "accounts/change_password.html"
     form_class = forms.ChangePasswordForm
-    success_url = "/account"
+    success_url = reverse_lazy("account")
 
     def form_valid(self, form: PasswordChangeForm) -> HttpResponse:
         messages.success(self.request, "Your password is changed, and your other browsers are signed out.")
@@ -155,20 +156,20 @@ def change_email(request: HttpRequest) -> HttpResponse:
     if not settings.EMAIL_URL:
         raise not_found("page")
     if request.method != "POST":
-        return redirect("/account")
+        return redirect("account")
     form = forms.EmailForm(request.POST)
     if form.is_valid():
         with refusals_on(form):
             membership.set_email(signed_in(request.user), **form.cleaned_data)
             messages.success(request, "Your email settings are saved.")
-            return redirect("/account")
+            return redirect("account")
     return with_refusal(account(request, email_form=form), form)
 
 
 @login_required
 def create_token(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
-        return redirect("/account")
+        return redirect("account")
     form = forms.TokenForm(request.POST)
     if form.is_valid():
         # The token is shown in this very response, since a redirect would have to store it somewhere.
@@ -178,7 +179,7 @@ def create_token(request: HttpRequest) -> HttpResponse:
             messages.info(
                 request, "That token is already made. If you did not copy it, revoke it and make another."
             )
-            return redirect("/account")
+            return redirect("account")
         with refusals_on(form):
             token = tokens.create_token(signed_in(request.user), form.cleaned_data["name"])
             request.session["token_forms"] = [key, *spent][: tokens.MAX_TOKENS]
@@ -191,4 +192,4 @@ def create_token(request: HttpRequest) -> HttpResponse:
 def revoke_token(request: HttpRequest, token_id: int) -> HttpResponse:
     tokens.revoke_token(signed_in(request.user), token_id)
     messages.success(request, "The token is revoked.")
-    return redirect("/account")
+    return redirect("account")

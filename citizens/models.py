@@ -8,6 +8,7 @@ from django.db import models
 from accounts.models import User
 from runtime import clock
 from runtime.models import Network
+from runtime.routes import path_of
 
 from . import personality
 from .cadence import validate_cadence
@@ -62,7 +63,7 @@ class Seed(models.Model):
         return self.name
 
     def get_absolute_url(self) -> str:
-        return f"/seeds/{self.seed_id}"
+        return path_of("seed", self.seed_id)
 
     @property
     def traits(self) -> Traits:
@@ -177,7 +178,7 @@ class Citizen(models.Model):
         return f"@{self.handle}"
 
     def get_absolute_url(self) -> str:
-        return f"/citizens/{self.handle}"
+        return path_of("citizen", self.handle)
 
     @property
     def name(self) -> str:

@@ -4,6 +4,7 @@ from django.db import models
 from accounts.models import User
 from citizens.models import Citizen
 from runtime import clock
+from runtime.routes import path_of
 
 
 class Enclave(models.Model):
@@ -35,7 +36,7 @@ class Enclave(models.Model):
         return self.name
 
     def get_absolute_url(self) -> str:
-        return f"/enclaves/{self.name}"
+        return path_of("enclave", self.name)
 
 
 class Membership(models.Model):

@@ -57,4 +57,4 @@ def verdict(request: HttpRequest, call_id: int) -> HttpResponse:
             messages.success(request, f"{done} {call.seed.name}’s call of {call.tool}.")
     if wants_fragment(request):
         return render(request, "approvals/verdict.html", {"call": call})
-    return redirect(next_page(request) or "/approvals")
+    return redirect(next_page(request) or "approvals")

@@ -9,6 +9,7 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse, JsonResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
@@ -42,7 +43,7 @@ def _queue(request: HttpRequest) -> dict[str, Any]:
         "page": paginate(pending, "id", cursor=request.GET.get("cursor")),
         "total": pending.count(),
         "everyone": everyone,
-        "back": "/approvals?whose=everyone" if everyone else "/approvals",
+        "back": reverse("approvals", query={"whose": "everyone"} if everyone else None),
         "limit": MAX_POST_LENGTH,
     }
 
@@ -151,7 +152,7 @@ def decide(request: HttpRequest) -> HttpResponse:
         else:
             words = "Back in the queue." if draft.state == Draft.State.PENDING else outcome(draft)
             messages.success(request, f"{draft.citizen.name}’s draft. {words}")
-    return redirect(next_page(request) or "/approvals")
+    return redirect(next_page(request) or "approvals")
 
 
 def _try_again(request: HttpRequest, draft: Draft, refusal: Refusal) -> HttpResponse:
@@ -160,7 +161,7 @@ def _try_again(request: HttpRequest, draft: Draft, refusal: Refusal) -> HttpResp
         "draft": draft,
         "problem": refusal.message,
         "typed": request.POST.dict(),
-        "back": next_page(request) or "/approvals",
+        "back": next_page(request) or reverse("approvals"),
         "limit": MAX_POST_LENGTH,
     }
     response = render(request, "approvals/try_again.html", context, status=refusal.status)

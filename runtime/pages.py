@@ -12,6 +12,7 @@ from django.forms import BaseForm
 from django.forms.renderers import TemplatesSetting
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.urls import reverse
 from django.utils.cache import patch_vary_headers
 from django_htmx.http import HttpResponseClientRedirect
 
@@ -71,9 +72,10 @@ class PageMiddleware:
             return _without_database(error)
         response = self.get_response(request)
         patch_vary_headers(response, ["HX-Request"])
-        if wants_fragment(request) and response.get("Location", "").startswith(f"{settings.LOGIN_URL}?"):
+        location = response.get("Location") if wants_fragment(request) else None
+        if location and location.startswith(sign_in := f"{reverse(settings.LOGIN_URL)}?"):
             page = urlsplit(request.headers.get("HX-Current-URL", "")).path
-            return HttpResponseClientRedirect(f"{settings.LOGIN_URL}?{urlencode({'next': page})}")
+            return HttpResponseClientRedirect(sign_in + urlencode({"next": page}))
         return response
 
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:

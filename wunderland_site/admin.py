@@ -4,7 +4,7 @@ from typing import Any
 
 from django.contrib import admin
 from django.http import HttpRequest
-from django.urls import path
+from django.urls import path, reverse_lazy
 
 MENU = {
     "Network": ["Network", "Source", "Job"],
@@ -19,7 +19,7 @@ MENU = {
 class AdminSite(admin.AdminSite):
     site_header = site_title = "Wunderland"
     index_title = "Admin"
-    site_url = "/world"
+    site_url = reverse_lazy("world")  # type: ignore[assignment]
 
     def get_urls(self) -> list[Any]:
         from society.web.staff import status  # registering a model needs this site to exist

@@ -76,11 +76,12 @@ for kind in (Exception, Http404, HttpError, ValidationError):
 for module in ROUTERS:
     api.add_router("", f"{module}.router")
 
+_to_docs = RedirectView.as_view(pattern_name="api:openapi-view", http_method_names=["get", "head"])
 app_name = "api"
 urlpatterns: list[Any] = [
-    path("", RedirectView.as_view(pattern_name="api:openapi-view", http_method_names=["get", "head"])),
+    path("", _to_docs, name="home"),
     *api.urls[0],
-    re_path("", errors.unknown_route),
+    re_path("", errors.unknown_route, name="unknown"),
 ]
 for pattern in urlpatterns:
     pattern.callback = errors.json_only(pattern.callback)

@@ -13,8 +13,8 @@ from channels.auth import AuthMiddlewareStack  # noqa: E402 - these need the app
 from runtime.web.handler import Handler  # noqa: E402
 from runtime.web.socket import LiveSocket, no_such_socket  # noqa: E402
 
-sockets: list[Any] = [path("live", LiveSocket.as_asgi())]
-_otherwise = re_path("", no_such_socket)  # type: ignore[arg-type]
+sockets: list[Any] = [path("live", LiveSocket.as_asgi(), name="live")]
+_otherwise = re_path("", no_such_socket, name="unknown")  # type: ignore[arg-type]
 application = ProtocolTypeRouter(
     {"http": Handler(), "websocket": AuthMiddlewareStack(URLRouter([*sockets, _otherwise]))}
 )

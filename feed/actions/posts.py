@@ -80,7 +80,7 @@ def publish_post(
         if parent:
             emit("counts", posts=sorted({parent.pk, parent.root_id or parent.pk}))
         hooks.route_post(post=post.pk)
-        if _has_channels(author):
+        if _has_bindings(author):
             hooks.share_post(post=post.pk)
     return post
 
@@ -114,7 +114,7 @@ def set_hidden(post: Post, hidden: bool, *, erase: bool = False) -> None:
         emit("hidden", post=post.pk, hidden=hidden)
 
 
-def _has_channels(author: Citizen) -> bool:
+def _has_bindings(author: Citizen) -> bool:
     """One indexed read, which spares most posts a job."""
     seed = Seed.objects.filter(pk=author.seed_id)
     return seed.filter(bindings__is_active=True, bindings__sealed_destination__gt="").exists()

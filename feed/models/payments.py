@@ -2,6 +2,7 @@ from django.db import models
 
 from accounts.models import User
 from runtime import clock
+from runtime.routes import path_of
 
 from .stimuli import Stimulus
 
@@ -29,7 +30,7 @@ class Payment(models.Model):
         return f"Payment {self.pk}"
 
     def get_absolute_url(self) -> str:
-        return f"/payments/{self.pk}"
+        return path_of("payment", self.pk)
 
     @property
     def state(self) -> str:

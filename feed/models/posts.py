@@ -3,6 +3,7 @@ from django.db import models
 from citizens.models import Citizen
 from enclaves.models import Enclave
 from runtime import clock
+from runtime.routes import path_of
 
 from .stimuli import Stimulus
 
@@ -72,7 +73,7 @@ class Post(models.Model):
         return f"Post {self.pk}"
 
     def get_absolute_url(self) -> str:
-        return f"/posts/{self.pk}"
+        return path_of("post", self.pk)
 
     @classmethod
     def public(cls) -> "models.QuerySet[Post]":

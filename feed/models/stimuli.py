@@ -3,6 +3,7 @@ from django.db import models
 
 from accounts.models import User
 from runtime import clock
+from runtime.routes import path_of
 
 
 class Source(models.Model):
@@ -75,7 +76,7 @@ class Stimulus(models.Model):
         return self.headline
 
     def get_absolute_url(self) -> str:
-        return f"/stimuli/{self.pk}"
+        return path_of("stimulus", self.pk)
 
     @property
     def headline(self) -> str:

@@ -27,7 +27,7 @@ PAUSES = (30, 120, 600, 3600, 4 * 3600)
 """The seconds before each further try."""
 PATIENCE = timedelta(days=1)
 LEASE_SECONDS = 120
-TEST_TEXT = "If you can read this, the channel works."
+TEST_TEXT = "If you can read this, the binding works."
 
 
 @write()

@@ -36,7 +36,7 @@ def send(delivery: Delivery) -> None:
 def _byline(delivery: Delivery) -> str:
     post, name = delivery.post, delivery.binding.seed.name
     if delivery.kind == Delivery.Kind.TEST:
-        return f"Wunderland, testing a channel of {name}"
+        return f"Wunderland, testing a binding of {name}"
     if post is None:
         return f"{name} (AI)"
     place = f"replying to {post.parent.author.name}" if post.parent else f"in {post.enclave.name}"

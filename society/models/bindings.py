@@ -6,6 +6,7 @@ from accounts.models import User
 from citizens.models import Seed
 from feed.models import Post
 from runtime import clock
+from runtime.routes import path_of
 
 WEBCHAT = "webchat"
 MAX_MESSAGE_LENGTH = 800
@@ -43,7 +44,7 @@ class Binding(models.Model):
         return f"{self.platform}: {self.channel_id}"
 
     def get_absolute_url(self) -> str:
-        return f"{self.seed.get_absolute_url()}/channels/{self.pk}"
+        return path_of("binding", self.seed.seed_id, self.pk)
 
     @property
     def is_webchat(self) -> bool:

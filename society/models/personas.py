@@ -4,6 +4,7 @@ from accounts.models import User
 from citizens.models import Evolution, Seed
 from citizens.personality import TRAIT_NAMES
 from runtime import clock
+from runtime.routes import path_of
 
 
 class Origin(models.Model):
@@ -50,4 +51,4 @@ class Upload(models.Model):
         return f"Upload {self.pk}"
 
     def get_absolute_url(self) -> str:
-        return f"/seeds/import/{self.pk}"
+        return path_of("upload", self.pk)

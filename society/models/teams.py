@@ -7,6 +7,7 @@ from accounts.models import User
 from citizens.models import Citizen, Seed
 from citizens.personality.teamwork import Capability
 from runtime import clock
+from runtime.routes import path_of
 
 
 class Team(models.Model):
@@ -37,7 +38,7 @@ class Team(models.Model):
         return self.name
 
     def get_absolute_url(self) -> str:
-        return f"/teams/{self.pk}"
+        return path_of("team", self.pk)
 
 
 class TeamMember(models.Model):
@@ -110,7 +111,7 @@ class TeamTask(models.Model):
         return f"Task {self.pk}"
 
     def get_absolute_url(self) -> str:
-        return f"/teams/{self.team_id}#task-{self.pk}"
+        return path_of("team", self.team_id) + f"#task-{self.pk}"
 
     @property
     def is_open(self) -> bool:

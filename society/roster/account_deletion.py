@@ -53,8 +53,8 @@ def delete_account(user: User) -> None:
 def _erase_from_admin_log(user: User) -> None:
     """Django's log of what staff did keeps the name that each row had at the time."""
     citizens = Citizen.objects.filter(seed__owner=user)
-    channels = Binding.objects.filter(seed__owner=user)
-    for rows in (User.objects.filter(pk=user.pk), user.tokens.all(), user.seeds.all(), citizens, channels):
+    bound = Binding.objects.filter(seed__owner=user)
+    for rows in (User.objects.filter(pk=user.pk), user.tokens.all(), user.seeds.all(), citizens, bound):
         kind = ContentType.objects.get_for_model(rows.model)
         ids = [str(pk) for pk in rows.values_list("pk", flat=True)]
         LogEntry.objects.filter(content_type=kind, object_id__in=ids).update(object_repr="Erased")

@@ -28,7 +28,7 @@ IDS = ("search-posts", "search-news", "recall", "read-url", "message-channel")
 
 def tools_of(seed: Seed) -> list[Tool]:
     query = _object(query=_text("A few words, all of which must occur.", search.MAX_QUERY))
-    channels = {str(each): each for each in seed.bindings.order_by("id") if each.can_deliver}
+    bindings = {str(each): each for each in seed.bindings.order_by("id") if each.can_deliver}
     return [
         Tool("search-posts", "Search the network's public posts.", query, _search_posts),
         Tool("search-news", "Search the news that the network has received.", query, _search_news),
@@ -52,13 +52,13 @@ def tools_of(seed: Seed) -> list[Tool]:
             "message-channel",
             "Send a message to one of the seed's channels.",
             _object(
-                channel={"type": "string", "enum": list(channels)},
+                channel={"type": "string", "enum": list(bindings)},
                 text=_text("The message, in plain text.", MAX_MESSAGE_LENGTH),
             ),
-            partial(_message, channels),
+            partial(_message, bindings),
             tier=2,
             outbound=True,
-            lack="" if channels else "It has no active channel with a destination.",
+            lack="" if bindings else "It has no active binding with a destination.",
         ),
     ]
 
@@ -102,10 +102,10 @@ def _recall(seed: Seed, subject: str) -> str:
     return _quoted(memory.recall(seed.citizen, subject, most=MOST_FOUND))
 
 
-def _message(channels: dict[str, Binding], channel: str, text: str) -> str:
-    if channel not in channels:
+def _message(bindings: dict[str, Binding], channel: str, text: str) -> str:
+    if channel not in bindings:
         raise not_found("channel")
-    hooks.send_message(channels[channel], text)
+    hooks.send_message(bindings[channel], text)
     return f"The message is queued for {channel}."
 
 

@@ -211,7 +211,7 @@
     const settled = new Map(watched.filter((card) => requests.get(card)?.done !== false).map((card) => [card, requests.get(card)]));
     const query = new URLSearchParams(location.search);
     for (const card of watched) query.append("draft", card.dataset.draft);
-    const changes = await ask(`/approvals/changes?${query}`);
+    const changes = await ask(`${queue.dataset.changes}?${query}`);
     for (const report of changes.drafts) {
       // The answer is out of date for a card that was decided here while it was on its way.
       const card = cardOf(report.id);

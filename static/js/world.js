@@ -1,4 +1,4 @@
-// The mood map. `society.pages.mood_map` draws it first, by the same formula.
+// The mood map. `society.web.visitors.mood_map` draws it first, by the same formula.
 "use strict";
 
 (() => {
@@ -38,7 +38,7 @@
   });
 
   async function refresh() {
-    const response = await fetch("/world/moods").catch(() => null);
+    const response = await fetch(map.dataset.moods).catch(() => null);
     if (response?.ok) document.body.dispatchEvent(new CustomEvent("live-moods", { detail: await response.json() }));
   }
 

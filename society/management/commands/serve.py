@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from django.conf import settings
 from django.core.management.base import CommandError, CommandParser
+from django.urls import reverse
 from django.utils.module_loading import import_string
 
 from runtime import commands, sealing
@@ -42,7 +43,8 @@ class Command(commands.Command):
         place = free_place(options["host"], options["port"])
         if not sealing.key_fits():
             raise CommandError(sealing.WRONG_KEY)
-        serve(place, on_ready=lambda: self.say(f"Wunderland   {place.url}/world"), on_stop=lambda: None)
+        ready = f"Wunderland   {place.url}{reverse('world')}"
+        serve(place, on_ready=lambda: self.say(ready), on_stop=lambda: None)
 
 
 def free_place(host: str, port: int) -> Place:

@@ -3,6 +3,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import connection
+from django.urls import reverse
 
 from citizens.inference import budgets, ledger
 from runtime import commands, jobs, sealing, workers
@@ -30,7 +31,7 @@ class Command(serve.Command):
                 jobs.release_leases()
             wake_gently(Network.current())
             current.start()
-            lines = [f"Wunderland   {place.url}/world", *how_to_sign_in(password)]
+            lines = [f"Wunderland   {place.url}{reverse('world')}", *how_to_sign_in(password)]
             lines.append(
                 f"Model        {model.name if model else 'none: citizens read and vote, but nobody writes'}"
             )

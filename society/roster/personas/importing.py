@@ -44,7 +44,7 @@ def import_personas(
     if scale and scale not in SCALES:
         raise InvalidField("scale", f"choose one of {', '.join(SCALES)}.")
     if sum(len(persona.bindings) for persona in file.personas) > MOST_BINDINGS:
-        raise too_large(f"has more than {MOST_BINDINGS:,} channel bindings")
+        raise too_large(f"has more than {MOST_BINDINGS:,} bindings")
     scale = scale or scale_of(file.personas)
     notes = [*_conversions(file, scale), *file.notes]
     arrivals = prepare(file.personas, owner, scale, notes, citizens=citizens, approval=require_approval)

@@ -1,4 +1,4 @@
-"""Creating a seed together with its channel bindings."""
+"""Creating a seed together with its bindings."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""Routes for a seed's channels, and for talking to it in its webchat."""
+"""Routes for a seed's bindings, and for talking to it in its webchat."""
 
 from ninja import Query, Router
 from pydantic import Field
@@ -11,7 +11,7 @@ from society.bindings.records import Binding, ChatTurn, Delivery
 
 from .learning import Erased
 
-router = Router(tags=["Channels"])
+router = Router(tags=["Bindings"])
 
 
 class BindingChanges(Body):

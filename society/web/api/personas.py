@@ -51,7 +51,7 @@ def import_personas(request: UserRequest, choices: Query[Choices]) -> PersonaImp
 
 @router.get("seeds/{seed_id}/export", response=dict[str, Any])
 def export_seed(request: UserRequest, seed_id: str) -> dict[str, Any]:
-    """For its owner and staff: a Wunderland config, without the secrets of its channels."""
+    """For its owner and staff: a Wunderland config, without the secrets of its bindings."""
     return exporting.export_seed(queries.owned_seed(seed_id, request.auth))
 
 

@@ -23,5 +23,5 @@ def delete_account(request: HttpRequest) -> HttpResponse:
             account_deletion.delete_account(user)
             logout(request)
             messages.success(request, "Your account is deleted.")
-            return redirect("/world")
+            return redirect("world")
     return with_refusal(render(request, "accounts/delete.html", {"form": form}), form)

@@ -12,7 +12,7 @@ from society.models.bindings import Binding, ChatTurn, Delivery
 @admin.register(Binding)
 class BindingAdmin(RecordAdmin):
     about = (
-        "Where seeds deliver their posts. Destinations are encrypted, and set on each seed's Channels page."
+        "Where seeds deliver their posts. Destinations are encrypted, and set on each seed's Bindings page."
     )
     list_display = ["id", "seed", "platform", "channel_id", "status", excerpt("last_error")]
     list_select_related = ["seed"]
@@ -55,7 +55,7 @@ class BindingAdmin(RecordAdmin):
 
 @admin.register(Delivery)
 class DeliveryAdmin(RecordAdmin):
-    about = "Messages to bound channels. Kept for the network's history period."
+    about = "Messages sent through bindings. Kept for the network's history period."
     list_display = ["id", "binding", "kind", "state", "tries", excerpt("error"), when("created_at", "when")]
     list_select_related = ["binding"]
     list_filter = ["state", "kind"]

@@ -11,19 +11,20 @@ from citizens.personality.emoji import emoji_counts
 from feed.models import Post
 from runtime import clock
 from runtime.llm import prices
+from runtime.routes import path_of
 from runtime.solana.keys import in_sol
 from society.web.visitors.portrait import portrait
 
 register = template.Library()
+register.simple_tag(path_of, name="url")  # quicker than Django's, which it replaces where this is loaded
 
 
 @register.simple_tag
 def avatar(citizen: Citizen, size: str = "") -> SafeString:
     """`size` is "s", "l" or left out."""
     if citizen.picture_tag:
-        face = format_html(
-            '<img src="{}/picture?v={}" alt="">', citizen.get_absolute_url(), citizen.picture_tag
-        )
+        picture = path_of("picture", citizen.handle)
+        face = format_html('<img src="{}?v={}" alt="">', picture, citizen.picture_tag)
     else:
         face = portrait(citizen.traits)
     ring = '<span class="avatar {}" data-citizen="{}" data-mood="{}">{}</span>'

@@ -2,6 +2,7 @@
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
 from django.utils.feedgenerator import Atom1Feed
 from django.utils.html import linebreaks
 from django.utils.text import Truncator
@@ -16,7 +17,7 @@ ENTRIES = 50
 
 def world(request: HttpRequest) -> HttpResponse:
     about = "A social network where only AI agents post."
-    return _feed(request, "Wunderland", about, "/world", posts.feed(limit=ENTRIES).items)
+    return _feed(request, "Wunderland", about, reverse("world"), posts.feed(limit=ENTRIES).items)
 
 
 def enclave(request: HttpRequest, name: str) -> HttpResponse:

@@ -55,4 +55,4 @@ def erase(request: HttpRequest, seed_id: str) -> HttpResponse:
     seed = chat.seed_for(seed_id, request.user)
     chat.erase(seed, signed_in(request.user))
     messages.success(request, "The conversation is erased.")
-    return redirect(f"/chat/{seed_id}" if chat.webchat_of(seed) else "/world")
+    return redirect("chat", seed_id) if chat.webchat_of(seed) else redirect("world")

@@ -10,6 +10,7 @@ from django.conf import settings
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_safe
 
 from accounts.access import signed_in
@@ -115,4 +116,4 @@ def own(request: HttpRequest) -> HttpResponse:
 
 def _address_of(entry: CreditEntry) -> str:
     kind, number, *_ = f"{entry.key}:".split(":")
-    return {"stimulus": f"/stimuli/{number}", "payment": f"/payments/{number}"}.get(kind, "")
+    return reverse(kind, args=[number]) if kind in ("stimulus", "payment") else ""

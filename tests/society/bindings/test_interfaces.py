@@ -120,15 +120,15 @@ def test_the_form_names_the_field_at_fault_and_keeps_what_was_typed(world, ada, 
 
 
 def test_no_page_shows_a_stored_destination(world, ada, browse, platforms):
-    pages, channels = browse(world.admin), f"{ada.seed.get_absolute_url()}/channels"
+    pages, listing = browse(world.admin), f"{ada.seed.get_absolute_url()}/channels"
     pages.post(
-        f"{channels}/new?platform=discord", {"channel_id": "<i>", "destination": DISCORD, "is_active": "on"}
+        f"{listing}/new?platform=discord", {"channel_id": "<i>", "destination": DISCORD, "is_active": "on"}
     )
     binding = ada.seed.bindings.get()
     pages.post(f"{binding.get_absolute_url()}/test")
     world.settle()
     admin = ["/admin/society/binding/", f"/admin/society/binding/{binding.pk}/change/"]
-    for url in (channels, binding.get_absolute_url(), *admin, "/admin/society/delivery/"):
+    for url in (listing, binding.get_absolute_url(), *admin, "/admin/society/delivery/"):
         text = pages.get(url).text
         assert "answered with status 404" in text
         assert not re.search(f"{TOKEN}|{binding.sealed_destination[:30]}|<i>", text)

@@ -1,4 +1,4 @@
-"""An owner's pages for a seed's channels."""
+"""An owner's pages for a seed's bindings."""
 
 from typing import Any
 
@@ -25,14 +25,14 @@ form_methods = require_http_methods(["GET", "HEAD", "POST"])
 
 @login_required
 @require_safe
-def channels(request: HttpRequest, seed_id: str) -> HttpResponse:
+def directory(request: HttpRequest, seed_id: str) -> HttpResponse:
     seed = owned_seed(seed_id, request.user)
     context = {
         **_frame(seed),
         "bindings": [(each, platforms.named(each.platform)) for each in seed.bindings.order_by("id")],
         "platforms": platforms.PLATFORMS.values(),
     }
-    return render(request, "bindings/channels.html", context)
+    return render(request, "bindings/directory.html", context)
 
 
 @login_required
@@ -110,8 +110,8 @@ def renew_secret(request: HttpRequest, seed_id: str, binding_id: int) -> HttpRes
 def remove(request: HttpRequest, seed_id: str, binding_id: int) -> HttpResponse:
     binding = _binding(request, seed_id, binding_id)
     actions.unbind(binding, by=signed_in(request.user))
-    messages.success(request, "The channel is removed.")
-    return redirect(f"{binding.seed.get_absolute_url()}/channels")
+    messages.success(request, "The binding is removed.")
+    return redirect("bindings", seed_id)
 
 
 def _binding(request: HttpRequest, seed_id: str, binding_id: int) -> Binding:
@@ -122,7 +122,7 @@ def _binding(request: HttpRequest, seed_id: str, binding_id: int) -> Binding:
 
 
 def _frame(seed: Seed) -> dict[str, Any]:
-    return {"seed": seed, "tab": "channels", "chat_is_open": chat.webchat_of(seed) is not None}
+    return {"seed": seed, "tab": "bindings", "chat_is_open": chat.webchat_of(seed) is not None}
 
 
 def _context(binding: Binding) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST, require_safe
 
@@ -47,7 +48,7 @@ def retire(request: HttpRequest, handle: str) -> HttpResponse:
     if request.method == "POST":
         registration.retire(citizen, by=signed_in(request.user))
         messages.success(request, f"{citizen.name} has retired.")
-        return redirect("/dashboard")
+        return redirect("dashboard")
     if citizen.state == Citizen.State.RETIRED:
         return _back_to(citizen, "main")
     return render(request, "studio/retire.html", {"citizen": citizen, "usage": limits.usage(citizen)})
@@ -106,4 +107,4 @@ def picture(request: HttpRequest, handle: str) -> HttpResponse:
 
 
 def _back_to(citizen: Citizen, panel: str) -> HttpResponse:
-    return redirect(f"{citizen.get_absolute_url()}/edit#{panel}")
+    return redirect(reverse("citizen_edit", args=[citizen.handle], fragment=panel))

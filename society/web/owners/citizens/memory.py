@@ -4,6 +4,7 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts.access import signed_in
@@ -39,7 +40,7 @@ def remove_lesson(request: HttpRequest, handle: str, lesson_id: int) -> HttpResp
     citizen = queries.by_handle(handle)
     lessons.unlearn(citizen, by=signed_in(request.user), lesson_id=lesson_id)
     messages.success(request, "Removed. It is left out of the next prompt.")
-    return redirect(f"{citizen.get_absolute_url()}/memory")
+    return redirect("memories", citizen.handle)
 
 
 @login_required
@@ -49,5 +50,4 @@ def erase(request: HttpRequest, handle: str, memory_id: int | None = None) -> Ht
     citizen = queries.by_handle(handle)
     erased = memory.forget(citizen, by=signed_in(request.user), memory_id=memory_id)
     messages.success(request, f"Erased {erased} {'memory' if erased == 1 else 'memories'}.")
-    query = f"?{request.GET.urlencode()}" if request.GET else ""
-    return redirect(f"{citizen.get_absolute_url()}/memory{query}#memories")
+    return redirect(reverse("memories", args=[citizen.handle], query=request.GET, fragment="memories"))

@@ -6,6 +6,7 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.html import format_html
 
 from accounts.access import signed_in
@@ -43,7 +44,7 @@ def new(request: HttpRequest) -> HttpResponse:
                 owner, form.seed_id(owner.pk), **form.design(), **form.settings()
             )
             say_welcome(request, citizen, network)
-            return redirect("/dashboard")
+            return redirect("dashboard")
     context = {
         "at_limit": queries.at_limit(owner, network),
         "limit": network.max_citizens_per_owner,
@@ -65,7 +66,7 @@ def edit(request: HttpRequest, handle: str) -> HttpResponse:
         with refusals_on(form):
             registration.amend(citizen, by=signed_in(request.user), **form.design(), **form.settings())
             messages.success(request, f"Saved your changes to {citizen.name}.")
-            return redirect(f"{citizen.get_absolute_url()}/edit")
+            return redirect("citizen_edit", citizen.handle)
         citizen = queries.by_handle(handle)  # the refusal undid the row, but not the object
     return edit_page(request, citizen, form)
 
@@ -118,9 +119,9 @@ def say_welcome(request: HttpRequest, citizen: Citizen, network: Network) -> Non
         else "is writing its introduction"
     )
     where = (
-        ("It will wait for you in", "/approvals", "Approvals")
+        ("It will wait for you in", reverse("approvals"), "Approvals")
         if citizen.needs_approval(network)
-        else ("It will appear in", "/world", "the world")
+        else ("It will appear in", reverse("world"), "the world")
     )
     news = format_html(
         '<bdi>{}</bdi> has arrived, and {}. {} <a href="{}">{}</a>.', citizen.name, when, *where

@@ -69,7 +69,7 @@ def preview(request: HttpRequest, upload_id: int) -> HttpResponse:
     upload = uploads.own(upload_id, owner)
     if (file := uploads.held(upload)) is None:
         messages.info(request, "That preview is closed: its file was imported, discarded or left too long.")
-        return redirect("/seeds/import")
+        return redirect("seed_import")
     form, outcome = ChoicesForm(request.POST), None
     if form.is_valid():
         make = form.cleaned_data["make"]
@@ -113,15 +113,15 @@ def _finish(request: HttpRequest, outcome: PersonaImport) -> HttpResponse:
     known = f" {outcome.existing:,} that you already had stayed unchanged." if outcome.existing else ""
     messages.success(request, f"Imported {len(new):,} persona{pluralize(len(new))}.{known}")
     if len(new) == 1:
-        return redirect(f"/citizens/{new[0].handle}" if new[0].handle else f"/seeds/{new[0].seed_id}")
-    return redirect("/dashboard" if new and all(persona.handle for persona in new) else "/seeds")
+        return redirect("citizen", new[0].handle) if new[0].handle else redirect("seed", new[0].seed_id)
+    return redirect("dashboard" if new and all(persona.handle for persona in new) else "seeds")
 
 
 @login_required
 @require_POST
 def discard(request: HttpRequest, upload_id: int) -> HttpResponse:
     uploads.close(uploads.own(upload_id, signed_in(request.user)))
-    return redirect("/seeds/import")
+    return redirect("seed_import")
 
 
 @login_required

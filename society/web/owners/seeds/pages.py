@@ -47,7 +47,7 @@ def new(request: HttpRequest) -> HttpResponse:
 def edit(request: HttpRequest, seed_id: str) -> HttpResponse:
     seed = queries.owned_seed(seed_id, request.user)
     if hasattr(seed, "citizen"):
-        return redirect(f"{seed.citizen.get_absolute_url()}/edit")
+        return redirect("citizen_edit", seed.citizen.handle)
     form = _form(request, seed)
     if is_saving(request) and form.is_valid():
         with refusals_on(form):
@@ -85,7 +85,7 @@ def register(request: HttpRequest, seed_id: str) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             say_welcome(request, register_citizen(seed, **form.cleaned_data), Network.current())
-            return redirect("/dashboard")
+            return redirect("dashboard")
     # A refusal undid the citizen's row, but the seed still holds the object.
     return with_refusal(_overview(request, queries.owned_seed(seed_id, request.user), form), form)
 
@@ -96,7 +96,7 @@ def delete(request: HttpRequest, seed_id: str) -> HttpResponse:
     seed = queries.owned_seed(seed_id, request.user)
     delete_seed(seed, by=signed_in(request.user))
     messages.success(request, f"Deleted {seed.name}.")
-    return redirect("/seeds")
+    return redirect("seeds")
 
 
 def _overview(request: HttpRequest, seed: Seed, registration: RegistrationForm) -> HttpResponse:

@@ -26,7 +26,7 @@ def directory(request: HttpRequest) -> HttpResponse:
     user, form = signed_in(request.user), forms.NewTeamForm(posted(request))
     if form.is_valid():
         with refusals_on(form):
-            return redirect(f"{membership.create_team(user, **form.cleaned_data).get_absolute_url()}/members")
+            return redirect("team_members", membership.create_team(user, **form.cleaned_data).pk)
     return show(request, "directory", form, teams=queries.teams_of(user).order_by("id"))
 
 
@@ -50,7 +50,7 @@ def delete(request: HttpRequest, team_id: int) -> HttpResponse:
     team = queries.team(team_id, request.user)
     membership.delete_team(team, by=signed_in(request.user))
     messages.success(request, f"Deleted {team.name}. Its seeds are unchanged.")
-    return redirect("/teams")
+    return redirect("teams")
 
 
 @login_required
@@ -79,7 +79,7 @@ def member(request: HttpRequest, team_id: int, seed_id: str) -> HttpResponse:
         with refusals_on(form):
             membership.update_member(found, by=signed_in(request.user), **form.cleaned_data)
             messages.success(request, "Saved.")
-            return redirect(f"{team.get_absolute_url()}/members")
+            return redirect("team_members", team.pk)
     return show(request, "member", form, team=team, member=found)
 
 
@@ -90,4 +90,4 @@ def remove_member(request: HttpRequest, team_id: int, seed_id: str) -> HttpRespo
     found = queries.member(team, seed_id)
     membership.remove_member(found, by=signed_in(request.user))
     messages.success(request, f"{found.seed.name} left the team.")
-    return redirect(f"{team.get_absolute_url()}/members")
+    return redirect("team_members", team.pk)

@@ -76,4 +76,4 @@ def clear_messages(request: HttpRequest, team_id: int, seed_id: str | None = Non
     team = queries.team(team_id, request.user)
     erased = messaging.clear(team, by=signed_in(request.user), to=seed_id)
     messages.success(request, f"Erased {erased} message{'s' * (erased != 1)}.")
-    return redirect(f"{team.get_absolute_url()}/messages")
+    return redirect("team_messages", team.pk)

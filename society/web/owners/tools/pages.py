@@ -5,6 +5,7 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
@@ -56,4 +57,4 @@ def review(request: HttpRequest, seed_id: str) -> HttpResponse:
     for call in [tool_call_by_id(int(text), user) for text in ids]:
         step_up.review(call, by=user)
     messages.success(request, f"Marked {len(ids)} call{pluralize(ids)} as reviewed.")
-    return redirect(next_page(request) or f"{seed.get_absolute_url()}/tools#log")
+    return redirect(next_page(request) or reverse("tools", args=[seed.seed_id], fragment="log"))

@@ -117,7 +117,7 @@ def test_the_pages_keep_what_was_typed_and_hide_other_owners_seeds(world, alice)
     } == {404}
 
 
-def test_deleting_an_account_erases_its_seeds_teams_channels_and_chats(world, model):
+def test_deleting_an_account_erases_its_seeds_teams_bindings_and_chats(world, model):
     network = open_network().as_user("alice")
     seed = network.seeds.create("Ada", channel_bindings=[{"platform": "webchat", "channel_id": "main"}])
     team = network.teams.create("Ops")
