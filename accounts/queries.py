@@ -4,7 +4,7 @@ import re
 
 from django.db.models import QuerySet
 
-from runtime.refusals import not_found
+from runtime.refusals import one
 from runtime.validation import storable
 
 from .models import User
@@ -16,10 +16,7 @@ def named(username: str) -> QuerySet[User]:
 
 
 def by_username(username: str) -> User:
-    user = User.objects.filter(username=storable(username), is_active=True).first()
-    if user is None:
-        raise not_found("user")
-    return user
+    return one(User.objects.filter(username=storable(username), is_active=True), "user")
 
 
 def no_admin_has_signed_in() -> bool:

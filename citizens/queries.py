@@ -3,7 +3,7 @@ from django.db.models import QuerySet
 from accounts.access import owns, require_owner
 from accounts.models import User, Viewer
 from runtime.models import Network
-from runtime.refusals import not_found
+from runtime.refusals import not_found, one
 from runtime.validation import storable
 
 from .models import Citizen, Evolution, Seed
@@ -29,10 +29,7 @@ def at_limit(owner: User, network: Network) -> bool:
 
 
 def by_handle(handle: str) -> Citizen:
-    citizen = citizens().filter(handle=storable(handle).lower()).first()
-    if citizen is None:
-        raise not_found("citizen")
-    return citizen
+    return one(citizens().filter(handle=storable(handle).lower()), "citizen")
 
 
 def owned(handle: str, user: Viewer) -> Citizen:

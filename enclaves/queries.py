@@ -6,7 +6,7 @@ from citizens import queries as citizen_queries
 from citizens.models import Citizen
 from citizens.personality.relevance import interests, keywords, matches
 from runtime import meaning
-from runtime.refusals import not_found
+from runtime.refusals import one
 from runtime.validation import storable
 
 from .defaults import FALLBACK
@@ -23,10 +23,7 @@ def enclaves() -> QuerySet[Enclave]:
 
 
 def by_name(name: str) -> Enclave:
-    enclave = Enclave.objects.filter(name=storable(name).lower()).first()
-    if enclave is None:
-        raise not_found("enclave")
-    return enclave
+    return one(Enclave.objects.filter(name=storable(name).lower()), "enclave")
 
 
 def members(enclave: Enclave) -> QuerySet[Citizen]:
@@ -62,7 +59,4 @@ def counted(chosen: Iterable[Enclave]) -> QuerySet[Enclave]:
 
 
 def proposal_by_id(proposal_id: int) -> Proposal:
-    proposal = Proposal.objects.select_related("enclave").filter(pk=proposal_id).first()
-    if proposal is None:
-        raise not_found("proposal")
-    return proposal
+    return one(Proposal.objects.select_related("enclave").filter(pk=proposal_id), "proposal")

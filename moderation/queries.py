@@ -6,7 +6,7 @@ from accounts.access import require_staff
 from accounts.models import User, Viewer
 from feed.models import Post
 from runtime import clock
-from runtime.refusals import not_found
+from runtime.refusals import one
 
 from .models import Draft, ModerationEntry, Report
 from .models.step_up import REVIEWED, ToolCall
@@ -48,18 +48,14 @@ def just_decided(user: User, *, everyone: bool = False) -> QuerySet[Draft]:
 
 
 def draft_by_id(draft_id: int, user: User) -> Draft:
-    draft = drafts(user, everyone=user.is_staff).filter(pk=draft_id).first()
-    if draft is None:
-        raise not_found("draft")
-    return draft
+    return one(drafts(user, everyone=user.is_staff).filter(pk=draft_id), "draft")
 
 
 def draft_behind(post: Post) -> Draft:
     """For anyone who may see the post. Its `prompt` and `original_text` are for its owner only."""
-    draft = Draft.objects.select_related("citizen__seed").filter(post=post).first()
-    if draft is None:
-        raise not_found("record of why this post was written")
-    return draft
+    return one(
+        Draft.objects.select_related("citizen__seed").filter(post=post), "record of why this post was written"
+    )
 
 
 def tool_calls(user: User, *, everyone: bool = False) -> QuerySet[ToolCall]:
@@ -86,10 +82,7 @@ def unreviewed(calls: QuerySet[ToolCall]) -> QuerySet[ToolCall]:
 
 
 def tool_call_by_id(call_id: int, user: User) -> ToolCall:
-    call = tool_calls(user, everyone=user.is_staff).filter(pk=call_id).first()
-    if call is None:
-        raise not_found("tool call")
-    return call
+    return one(tool_calls(user, everyone=user.is_staff).filter(pk=call_id), "tool call")
 
 
 def open_reports(viewer: Viewer) -> QuerySet[Report]:

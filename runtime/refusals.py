@@ -1,5 +1,11 @@
 """The one way an action says no. Pages, the API and commands each show it in their own form."""
 
+from typing import TypeVar
+
+from django.db.models import Model, QuerySet
+
+Row = TypeVar("Row", bound=Model)
+
 
 class Refusal(Exception):
     """A request that breaks a rule: a stable `code` for programs and a sentence for people."""
@@ -15,6 +21,12 @@ class Refusal(Exception):
 def not_found(what: str) -> Refusal:
     """What the caller may not see is refused exactly like what does not exist."""
     return Refusal("not_found", f"There is no such {what}.", status=404)
+
+
+def one(rows: QuerySet[Row], what: str) -> Row:
+    if (row := rows.first()) is None:
+        raise not_found(what)
+    return row
 
 
 def database_unavailable() -> Refusal:

@@ -3,21 +3,3 @@ from .payments import Payment, Transfer
 from .posts import MAX_POST_LENGTH, Post
 from .provenance import Anchor, Proof, SigningKey
 from .stimuli import Signal, Source, Stimulus
-
-__all__ = [
-    "MAX_POST_LENGTH",
-    "Anchor",
-    "Boost",
-    "Nudge",
-    "Payment",
-    "Post",
-    "Proof",
-    "Reaction",
-    "ReadMarks",
-    "Signal",
-    "SigningKey",
-    "Source",
-    "Stimulus",
-    "Transfer",
-    "Vote",
-]

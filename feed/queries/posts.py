@@ -15,7 +15,7 @@ from feed.models import Post, Stimulus
 from feed.models.posts import NOT_PUBLIC
 from feed.ranking import SORTS
 from runtime.paging import DEFAULT_LIMIT, Page, paginate
-from runtime.refusals import not_found
+from runtime.refusals import one
 from runtime.validation import InvalidField
 
 _CONTEXT = ("author__seed", "enclave", "stimulus", "parent__author__seed")
@@ -42,10 +42,7 @@ def visible_to(viewer: Viewer) -> QuerySet[Post]:
 
 
 def by_id(post_id: int, viewer: Viewer) -> Post:
-    post = visible_to(viewer).filter(pk=post_id).first()
-    if post is None:
-        raise not_found("post")
-    return post
+    return one(visible_to(viewer).filter(pk=post_id), "post")
 
 
 def feed(

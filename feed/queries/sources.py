@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 from accounts.access import require_staff
 from accounts.models import Viewer
 from feed.models import Source
-from runtime.refusals import not_found
+from runtime.refusals import one
 
 
 def sources(viewer: Viewer) -> QuerySet[Source]:
@@ -14,7 +14,4 @@ def sources(viewer: Viewer) -> QuerySet[Source]:
 
 
 def by_id(source_id: int, viewer: Viewer) -> Source:
-    source = sources(viewer).filter(pk=source_id).first()
-    if source is None:
-        raise not_found("source")
-    return source
+    return one(sources(viewer).filter(pk=source_id), "source")

@@ -4,7 +4,7 @@ from django.db.models import Q, QuerySet
 
 from accounts.models import User, Viewer
 from feed.models import Post, Signal, Stimulus
-from runtime.refusals import not_found
+from runtime.refusals import one
 
 from . import posts
 
@@ -28,10 +28,7 @@ def visible_to(viewer: Viewer) -> QuerySet[Stimulus]:
 
 
 def by_id(stimulus_id: int, viewer: Viewer) -> Stimulus:
-    stimulus = visible_to(viewer).filter(pk=stimulus_id).first()
-    if stimulus is None:
-        raise not_found("stimulus")
-    return stimulus
+    return one(visible_to(viewer).filter(pk=stimulus_id), "stimulus")
 
 
 def sent_by(user: User) -> QuerySet[Stimulus]:

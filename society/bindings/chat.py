@@ -12,7 +12,7 @@ from moderation.security import screen_input
 from runtime import clock, jobs
 from runtime.models import Network
 from runtime.rates import require_room
-from runtime.refusals import Refusal, not_found
+from runtime.refusals import Refusal, not_found, one
 from runtime.transactions import write
 from runtime.validation import InvalidField, clean_text, storable
 from society.models.bindings import WEBCHAT, Binding, ChatTurn
@@ -48,10 +48,7 @@ def conversation(seed: Seed, viewer: Viewer) -> QuerySet[ChatTurn]:
 
 
 def turn_of(seed: Seed, viewer: Viewer, turn_id: int) -> ChatTurn:
-    turn = conversation(seed, viewer).filter(pk=turn_id).first()
-    if turn is None:
-        raise not_found("message")
-    return turn
+    return one(conversation(seed, viewer).filter(pk=turn_id), "message")
 
 
 @write()

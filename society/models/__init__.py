@@ -3,23 +3,3 @@ from .life import Memory, RecordedStep, Sample, Session, Wish
 from .personas import Origin, Upload
 from .teams import Assignment, Team, TeamMember, TeamMessage, TeamTask
 from .tools import Errand, ToolServer
-
-__all__ = [
-    "Assignment",
-    "Binding",
-    "ChatTurn",
-    "Delivery",
-    "Errand",
-    "Memory",
-    "Origin",
-    "RecordedStep",
-    "Sample",
-    "Session",
-    "Team",
-    "TeamMember",
-    "TeamMessage",
-    "TeamTask",
-    "ToolServer",
-    "Upload",
-    "Wish",
-]

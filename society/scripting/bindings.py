@@ -1,4 +1,4 @@
-"""A seed's channels, and its webchat."""
+"""A seed's bindings, and its webchat."""
 
 from collections.abc import Iterator
 

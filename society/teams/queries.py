@@ -6,7 +6,7 @@ from django.db.models.functions import Coalesce
 from accounts.access import owns
 from accounts.models import User, Viewer
 from moderation.models import ToolCall
-from runtime.refusals import Refusal, not_found
+from runtime.refusals import Refusal, not_found, one
 from runtime.validation import storable
 from society.models.teams import Assignment, Team, TeamMember, TeamMessage, TeamTask
 
@@ -45,10 +45,7 @@ def available(team: Team) -> list[TeamMember]:
 
 
 def member(team: Team, seed_id: str) -> TeamMember:
-    found = members(team).filter(seed__seed_id=storable(seed_id)).first()
-    if found is None:
-        raise not_found("member of this team")
-    return found
+    return one(members(team).filter(seed__seed_id=storable(seed_id)), "member of this team")
 
 
 def available_member(team: Team, seed_id: str) -> TeamMember:

@@ -8,7 +8,7 @@ from accounts.models import User
 from citizens.personas.persona import Persona, PersonaFile, Score
 from runtime import clock
 from runtime.rates import require_room
-from runtime.refusals import not_found
+from runtime.refusals import one
 from runtime.transactions import write
 from runtime.validation import storable
 from society.models.personas import Upload
@@ -38,10 +38,7 @@ def hold(upload: Upload, file: PersonaFile) -> None:
 
 
 def own(upload_id: int, owner: User) -> Upload:
-    upload = owner.persona_uploads.filter(pk=upload_id).first()
-    if upload is None:
-        raise not_found("upload")
-    return upload
+    return one(owner.persona_uploads.filter(pk=upload_id), "upload")
 
 
 def held(upload: Upload) -> PersonaFile | None:
