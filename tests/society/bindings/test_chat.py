@@ -1,10 +1,10 @@
 import pytest
-from society.bindings.answering import answer_chat
 
 from citizens.models import Citizen, ModelCall
 from feed.models import Post
 from runtime.models import Network
 from society.bindings import actions, chat, removal
+from society.bindings.chat import answer_chat
 from society.models import Memory
 from society.models.bindings import ChatTurn
 from tests.rules import every_row, fresh, refused
@@ -76,7 +76,7 @@ def test_erasing_removes_the_words_but_not_the_limit(world, time, ada, talk):
 
 def test_an_answer_is_not_stored_after_its_conversation_was_erased(world, ada, webchat):
     turn = chat.say(ada.seed, world.bob, "Hello.")
-    store = answer_chat(turn.pk)
+    store = answer_chat(turn=turn.pk)
     chat.erase(ada.seed, world.bob)
     store()
     assert (fresh(turn).state, fresh(turn).answer) == ("erased", "")
