@@ -59,7 +59,7 @@ def test_a_post_without_a_working_binding_makes_no_job(world, ada, bind, server)
 def test_a_private_post_is_never_delivered(world, ada, hook, server):
     stimulus = Stimulus.objects.create(title="Between us", private=True)
     post = publish_post(ada, "A private answer.", enclave=ada.enclaves.first(), stimulus=stimulus)
-    delivery.share_post(post.pk)
+    delivery.share_post(post=post.pk)
     world.settle()
     assert not server.requests
     assert not states(hook)
@@ -129,7 +129,7 @@ def test_switching_off_cancels_the_queue_but_not_tests(world, hook, server):
 
 def test_two_workers_send_once_and_a_dead_ones_delivery_is_taken_over(world, time, hook, server):
     delivery.send_message(hook, "Once.")
-    delivery.deliver(hook.pk)  # and it dies before storing the result
+    delivery.deliver(binding=hook.pk)  # and it dies before storing the result
     world.settle()
     assert len(server.requests) == 1
     time.advance(delivery.LEASE_SECONDS)
