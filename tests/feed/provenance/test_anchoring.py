@@ -257,5 +257,10 @@ def test_staff_can_end_a_wait_that_the_node_cannot(world, chain, ada, wait):
 
 def test_a_simulation_anchors_nothing(world, chain, ada, time):
     world.post(ada)
-    run(Plan(citizens=1, hours=0.1, seed=1, posts=None, news=[], founders=False), time, lambda *_: None)
+    run(
+        Plan(citizens=1, hours=0.1, seed=1, posts=None, news=[], founders=False),
+        time,
+        lambda *_: None,
+        scheduler.tick,
+    )
     assert chain.requests == []
