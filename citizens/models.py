@@ -337,6 +337,9 @@ class ModelCall(models.Model):
     owner = models.ForeignKey(User, models.SET_NULL, null=True, related_name="model_calls")
     model = models.CharField(max_length=200)
     prompt_tokens = models.PositiveBigIntegerField()
+    cached_tokens = models.PositiveBigIntegerField(
+        default=0, help_text="Those of the prompt that a cache held."
+    )
     completion_tokens = models.PositiveBigIntegerField()
     estimated = models.BooleanField(help_text="The server did not say how many tokens it counted.")
     nanodollars = models.PositiveBigIntegerField(null=True, help_text="Empty where the price is unknown.")

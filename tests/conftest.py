@@ -11,6 +11,7 @@ pytest_plugins = [
     "tests.api",
     "tests.browser",
     "tests.embedder",
+    "tests.hub",
     "tests.mailbox",
     "tests.services",
     "tests.solana",

@@ -9,7 +9,7 @@ from django.db.models import F
 from citizens.models import DailySpend
 from runtime import clock
 from runtime.http import THIS_MACHINE
-from runtime.llm.base import LanguageModel, NoFault
+from runtime.llm.base import UNCACHED, Cached, LanguageModel, NoFault
 from runtime.llm.prices import DOLLAR, Tariff, dollars, in_words
 from runtime.models import Network
 
@@ -25,8 +25,10 @@ class Spend(NamedTuple):
     unpriced_tokens: int = 0
 
 
-def spend_of(tariff: Tariff | None, read: int, written: int) -> Spend:
-    return Spend(nanodollars=tariff(read, written)) if tariff else Spend(unpriced_tokens=read + written)
+def spend_of(tariff: Tariff | None, read: int, written: int, cached: Cached = UNCACHED) -> Spend:
+    return (
+        Spend(nanodollars=tariff(read, written, cached)) if tariff else Spend(unpriced_tokens=read + written)
+    )
 
 
 def day_for(model: LanguageModel, tariff: Tariff | None) -> date:

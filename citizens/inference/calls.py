@@ -54,7 +54,7 @@ def ask(name: str, prompt: Prompt, purpose: str, *, citizen: Citizen | None, own
 
 def try_out(model: LanguageModel) -> str:
     """Ask a loaded model something harmless. If it refuses even this, the fault is the model's."""
-    request = Request((Message("user", "Say hello in one short sentence."),), 16 if model.small else 2048)
+    request = Request((Message("user", "Say hello in one short sentence."),), 2048 if model.url else 16)
     try:
         [answer] = ledger.call(model, [request], ModelCall.Purpose.TEST)
     except Refused as refusal:

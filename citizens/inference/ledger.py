@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from accounts.models import User
 from citizens.models import Citizen, ModelCall
 from runtime.llm import prices
-from runtime.llm.base import Completion, LanguageModel, ModelError, Refused, Request
+from runtime.llm.base import UNCACHED, Cached, Completion, LanguageModel, ModelError, Refused, Request
 from runtime.models import AllowedModel, Network
 from runtime.transactions import write
 
@@ -65,16 +65,24 @@ def _call(model: LanguageModel, requests: list[Request], entry: ModelCall) -> li
         raise
     read = max(each.prompt_tokens for each in completions)
     written = sum(each.completion_tokens for each in completions)
-    spent = _count(entry, tariff, read, written, estimated=any(each.estimated for each in completions))
+    estimated = any(each.estimated for each in completions)
+    spent = _count(entry, tariff, read, written, completions[0].cached, estimated=estimated)
     entry.outcome = Outcome.ANSWERED
     _settle(entry, reserved, spent)
     return completions
 
 
 def _count(
-    entry: ModelCall, tariff: prices.Tariff | None, read: int, written: int, *, estimated: bool
+    entry: ModelCall,
+    tariff: prices.Tariff | None,
+    read: int,
+    written: int,
+    cached: Cached = UNCACHED,
+    *,
+    estimated: bool,
 ) -> Spend:
-    spend = budgets.spend_of(tariff, read, written)
+    spend = budgets.spend_of(tariff, read, written, cached)
+    entry.cached_tokens = cached.read
     entry.prompt_tokens, entry.completion_tokens, entry.estimated = read, written, estimated
     entry.nanodollars = spend.nanodollars if tariff else None
     return spend
@@ -92,7 +100,6 @@ def _reserve(entry: ModelCall, worst: Spend) -> None:
 
 @write()
 def _settle(entry: ModelCall, reserved: Spend, spent: Spend) -> None:
-    entry.save(
-        update_fields=["outcome", "fault", "prompt_tokens", "completion_tokens", "estimated", "nanodollars"]
-    )
+    counts = ["prompt_tokens", "cached_tokens", "completion_tokens", "estimated", "nanodollars"]
+    entry.save(update_fields=["outcome", "fault", *counts])
     budgets.add(entry.day, entry.owner_id, Spend(*(a - b for a, b in zip(spent, reserved, strict=True))))

@@ -56,6 +56,7 @@ class Call(Record):
         description="answered, refused, failed, or unfinished and counted at its worst case."
     )
     prompt_tokens: int
+    cached_tokens: int = Field(description="Those of the prompt that the model's cache held.")
     completion_tokens: int
     estimated: bool
     dollars: Dollars | None = Field(description="Null where the price is unknown.")

@@ -5,6 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
+SMALL_PARAMETERS = 10**9
+"""A model with fewer follows examples better than instructions."""
+
 Progress = Callable[[str], None]
 """Told in one plain sentence what preparation is doing now, such as "Downloading the model: 42%."."""
 
@@ -50,16 +53,30 @@ class Request:
     messages: tuple[Message, ...]
     max_tokens: int
     seed: int = 0
-    """Neighbouring requests that differ at most in their opening are sampled together, from one seed."""
     opening: str = ""
     """Words the answer starts with, where a model can be made to continue them. Others ignore it."""
     functions: tuple[Function, ...] = ()
     """What it may ask to call. Only for a model that `calls_tools`."""
+    fixed: int = 0
+    """How many of the first messages are the same in every request of this citizen, and so worth caching."""
+    avoid: tuple[str, ...] = ()
+    """Words the answer does not start with, where a model can be kept from them. Others ignore it."""
 
     @property
     def texts(self) -> list[str]:
         """All that the model reads."""
         return [each.content for each in self.messages] + [each.as_text for each in self.functions]
+
+
+@dataclass(frozen=True)
+class Cached:
+    """Of a prompt's tokens, those that came from the provider's cache, and those that it charged to store."""
+
+    read: int = 0
+    stored: int = 0
+
+
+UNCACHED = Cached()
 
 
 @dataclass(frozen=True)
@@ -71,6 +88,7 @@ class Completion:
     estimated: bool = False
     """True when the server reported no usage and the token counts are guesses."""
     calls: tuple[FunctionCall, ...] = ()
+    cached: Cached = UNCACHED
 
 
 class ModelError(Exception):
@@ -105,7 +123,7 @@ class LanguageModel(Protocol):
 
     @property
     def url(self) -> str:
-        """Where its server is. Empty for a model in this process."""
+        """Where its server is. Empty for an embedded model."""
 
     @property
     def free(self) -> bool:

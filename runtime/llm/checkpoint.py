@@ -1,49 +1,47 @@
-"""Find a model's original files, and refuse one that cannot be run before its weights are downloaded."""
+"""A model in safetensors form: its files, and whether it can be converted, known before its weights come."""
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from runtime.llm.base import ModelError, Progress
-from runtime.llm.chatml import TURN_END, TURN_START
-from runtime.llm.hub import MissingFile, hub_file
+from runtime.llm.base import ModelError
+from runtime.llm.hub import MissingFile
 
+ARCHITECTURES = ("llama", "smollm3")
 UNSUPPORTED_OPTIONS = ("rope_scaling", "attention_bias", "mlp_bias", "quantization_config")
+SINGLE_FILE = "model.safetensors"
+TURN_START, TURN_END = "<|im_start|>", "<|im_end|>"
+_REMEDY = "name a GGUF of it instead."
+
+Find = Callable[[str], Path]
+"""From the name of one of a model's small files to its place on disk. Raises `MissingFile`."""
 
 
-def local_folder(source: str) -> Path | None:
-    folder = Path(source).expanduser()
-    return folder.resolve() if folder.is_dir() else None
+class Checkpoint(NamedTuple):
+    config: Path
+    tokenizer: Path
+    template: str
+    """Empty for plain ChatML."""
+    weights: list[str]
 
 
-def checkpoint_files(source: str, progress: Progress) -> list[Path]:
-    """The configuration, the tokenizer and then the weights of a hub model or a local folder."""
-    folder = local_folder(source)
-
-    def find(filename: str) -> Path:
-        if folder is None:
-            return hub_file(source, filename, progress, label="the model")
-        if not (folder / filename).is_file():
-            raise MissingFile(f"The folder {folder} has no {filename}, so it cannot be used as a model.")
-        return folder / filename
-
+def examine(source: str, find: Find, *, in_one_file: bool = False) -> Checkpoint:
     config = find("config.json")
-    _require_plain_llama(source, _read(config))
+    _require_known_layers(source, _read(config))
     tokenizer = find("tokenizer.json")
     _require_chatml(source, _read(tokenizer))
-    return [config, tokenizer, *_weights(find)]
-
-
-def _weights(find: Callable[[str], Path]) -> list[Path]:
-    try:
-        return [find("model.safetensors")]
-    except MissingFile as no_single_file:
-        try:
-            index = _read(find("model.safetensors.index.json"))
-        except MissingFile:
-            raise no_single_file from None
-    return [find(shard) for shard in sorted(set(index.get("weight_map", {}).values()))]
+    weights = [SINGLE_FILE]
+    if not in_one_file:
+        with suppress(MissingFile):
+            weights = sorted(set(_read(find(f"{SINGLE_FILE}.index.json")).get("weight_map", {}).values()))
+    if not weights or any(Path(name).name != name for name in weights):
+        raise ModelError(f"{source} does not list its weights properly; {_REMEDY}")
+    template = (
+        "" if _read(config)["model_type"] == "llama" else find("chat_template.jinja").read_text("utf-8")
+    )
+    return Checkpoint(config, tokenizer, template, weights)
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -53,20 +51,17 @@ def _read(path: Path) -> dict[str, Any]:
         raise ModelError(f"{path} cannot be read as a JSON object.") from error
 
 
-def _require_plain_llama(source: str, config: dict[str, Any]) -> None:
-    kind = config.get("model_type", "unknown")
-    if kind != "llama":
-        raise ModelError(
-            f"{source} has the {kind} architecture, and only llama models such as SmolLM2 can be embedded."
-        )
+def _require_known_layers(source: str, config: dict[str, Any]) -> None:
+    if (kind := config.get("model_type", "unknown")) not in ARCHITECTURES:
+        raise ModelError(f"{source} has the {kind} architecture, which is not converted here; {_REMEDY}")
     unsupported = [option for option in UNSUPPORTED_OPTIONS if config.get(option)]
     if config.get("rope_parameters", {}).get("rope_type", "default") != "default":
         unsupported.append("rope_scaling")
     if unsupported:
-        raise ModelError(f"{source} uses {unsupported[0]}, which an embedded model cannot.")
+        raise ModelError(f"{source} uses {unsupported[0]}, which is not converted here; {_REMEDY}")
 
 
 def _require_chatml(source: str, tokenizer: dict[str, Any]) -> None:
     special = {token["content"] for token in tokenizer.get("added_tokens", []) if token["special"]}
     if not {TURN_START, TURN_END} <= special:
-        raise ModelError(f"{source} does not use the ChatML chat format, which an embedded model must.")
+        raise ModelError(f"{source} does not use the ChatML chat format; {_REMEDY}")

@@ -5,11 +5,13 @@ from functools import cache
 
 from runtime.llm import compatible, sdks
 from runtime.llm.base import LanguageModel, ModelError
+from runtime.llm.cache import LARGE, SMALL
 from runtime.llm.embedded import EmbeddedModel
+from runtime.llm.machine import default_model
 from runtime.llm.providers import HOSTED
 from runtime.llm.served import ServedModel
 
-DEFAULT_EMBEDDED = "HuggingFaceTB/SmolLM2-360M-Instruct"
+_SIZES = {"small": SMALL, "large": LARGE}
 _SDKS = {
     "openai": sdks.ask_openai,
     "anthropic": sdks.ask_anthropic,
@@ -27,7 +29,7 @@ def build_model(spec: str, *, base_url: str = "", api_key: str = "") -> Language
         case "none", "":
             return None
         case "embedded", _:
-            return _embedded(model or DEFAULT_EMBEDDED)
+            return _embedded(_SIZES.get(model.lower(), model) or default_model()[0])
         case "compatible", _ if model:
             url = _address(base_url, "WUNDERLAND_LLM_BASE_URL", "http://localhost:8080/v1")
             key = _key(api_key, "WUNDERLAND_LLM_API_KEY")
@@ -45,6 +47,11 @@ def build_model(spec: str, *, base_url: str = "", api_key: str = "") -> Language
         f"{spec!r} names no model. WUNDERLAND_LLM must be none, embedded or <provider>:<model>, "
         f"where the provider is embedded, {', '.join(HOSTED)}, ollama or compatible."
     )
+
+
+def why_chosen(spec: str) -> str:
+    """For a setting that leaves the choice to the machine; else nothing."""
+    return default_model()[1] if spec.lower().strip(" :") == "embedded" else ""
 
 
 def _hosted(name: str, model: str) -> ServedModel:

@@ -12,29 +12,33 @@ def ask(server: ServedModel, request: Request) -> Completion:
     reply = server.post(
         f"{server.url}/chat/completions",
         {"Authorization": f"Bearer {server.key}"} if server.key else {},
-        {
-            "model": server.model,
-            "messages": [asdict(message) for message in request.messages],
-            "max_tokens": request.max_tokens,
-            **({"tools": tools_of(request)} if request.functions else {}),
-        },
+        {"model": server.model, **body_for(request)},
     )
-    return completion_in(body_of(reply), server, request)
+    return server.required(completion_in(body_of(reply), request))
+
+
+def body_for(request: Request) -> dict[str, Any]:
+    return {
+        "messages": [asdict(message) for message in request.messages],
+        "max_tokens": request.max_tokens,
+        **({"tools": tools_of(request)} if request.functions else {}),
+    }
 
 
 def tools_of(request: Request) -> list[Any]:
     return [{"type": "function", "function": asdict(each)} for each in request.functions]
 
 
-def completion_in(body: dict[str, Any], server: ServedModel, request: Request) -> Completion:
+def completion_in(body: dict[str, Any], request: Request) -> Completion | None:
     match body:
         case {"choices": [{"message": dict(message)} as choice, *_]}:
             text = "" if message.get("refusal") else _text(message.get("content"))
             thinking = _text(message.get("reasoning") or message.get("reasoning_content"))
             cut_off = choice.get("finish_reason") in ("length", "content_filter", "error")
             usage, calls = _usage(body.get("usage")), _calls(message.get("tool_calls"))
-            return counted(request, text, cut_off, *usage, thinking=thinking, calls=calls)
-    raise server.strange_reply()
+            cached = _cached(body.get("usage"))
+            return counted(request, text, cut_off, *usage, thinking=thinking, calls=calls, cached=cached)
+    return None
 
 
 def _calls(listed: object) -> list[FunctionCall]:
@@ -53,6 +57,13 @@ def _usage(usage: object) -> tuple[int | None, int | None]:
         case {"prompt_tokens": int(read), "completion_tokens": int(written)}:
             return read, written
     return None, None
+
+
+def _cached(usage: object) -> tuple[object, object]:
+    match usage:
+        case {"prompt_tokens_details": dict(details)}:
+            return details.get("cached_tokens"), details.get("cache_write_tokens")
+    return 0, 0
 
 
 def _text(content: object) -> str:

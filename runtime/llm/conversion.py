@@ -1,121 +1,143 @@
-"""Convert a Llama checkpoint to CTranslate2's int8 format, one matrix at a time.
+"""Convert a safetensors checkpoint to GGUF, one tensor at a time, continuing a file that was cut off.
 
-Run as `python -m runtime.llm.conversion OUTPUT CONFIG TOKENIZER WEIGHTS...`.
-If the output cannot be written, the errno goes to stdout.
+Run as `python -m runtime.llm.conversion OUTPUT TEMPLATE CONFIG TOKENIZER WEIGHTS...`.
+It prints how many bytes are done. Its last line, if it fails, is the errno or the cause.
 """
 
 import json
+import math
 import os
-import shutil
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import gguf
 import ml_dtypes  # noqa: F401  (teaches numpy the bfloat16 that checkpoints are stored in)
 import numpy as np
-from ctranslate2.specs import Activation, TransformerDecoderModelSpec
+from gguf import GGMLQuantizationType as Kind
 from numpy.typing import NDArray
 from safetensors import safe_open
-from tokenizers import Tokenizer
 
-from runtime.llm.chatml import TURN_END, TURN_START
+from runtime.llm.base import SMALL_PARAMETERS
+from runtime.llm.checkpoint import TURN_END
 
-ROWS_AT_ONCE = 1024
-INT8_MAX = 127
+ROWS_AT_ONCE = 512
+BLOCK = 32
+"""Weights are quantized in blocks of this many."""
 
 
-class Weights:
-    """The tensors of a checkpoint, read on demand."""
+class Tensor(NamedTuple):
+    file: Path
+    name: str
+    shape: tuple[int, ...]
 
-    def __init__(self, files: list[Path]) -> None:
-        self._file_of = {name: file for file in files for name in safe_open(file, "numpy").keys()}  # noqa: SIM118
+    def kind(self, *, small: bool) -> Kind:
+        """Four bits would spoil a small model, and the vocabulary of any."""
+        if len(self.shape) == 1 or self.shape[-1] % BLOCK:
+            return Kind.F32
+        return Kind.Q8_0 if small or ".layers." not in self.name else Kind.Q4_0
 
-    def _read(self, name: str) -> NDArray[Any]:
+    def read(self, config: dict[str, Any]) -> NDArray[Any]:
         # Opened afresh each time: a file that stays mapped stays resident.
-        with safe_open(self._file_of[f"{name}.weight"], "numpy") as file:
-            return np.asarray(file.get_tensor(f"{name}.weight"))
-
-    def fill_norm(self, spec: Any, name: str) -> None:
-        spec.gamma = self._read(name).astype(np.float32)
-
-    def fill_matrix(self, spec: Any, *names: str) -> None:
-        spec.weight, spec.weight_scale = quantize(np.concatenate([self._read(name) for name in names]))
-
-
-def quantize(matrix: NDArray[Any]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
-    """Whole numbers and a scale for each row, such that `numbers / scale` is close to the row."""
-    numbers = np.empty(matrix.shape, np.int8)
-    scales = np.empty(len(matrix), np.float32)
-    for start in range(0, len(matrix), ROWS_AT_ONCE):
-        rows = slice(start, start + ROWS_AT_ONCE)
-        block = matrix[rows].astype(np.float32)
-        scales[rows] = INT8_MAX / np.maximum(np.abs(block).max(axis=1), 1e-20)
-        numbers[rows] = np.rint(block * scales[rows, None])
-    return numbers, scales
+        with safe_open(self.file, "numpy") as file:
+            values = np.asarray(file.get_tensor(self.name))
+        heads = config["num_attention_heads"]
+        if ".k_proj." in self.name:
+            heads = config.get("num_key_value_heads", heads)
+        elif ".q_proj." not in self.name:
+            return values
+        # The checkpoint rotates a head's two halves, and llama.cpp its neighbouring pairs.
+        return values.reshape(heads, 2, -1, self.shape[-1]).swapaxes(1, 2).reshape(self.shape)
 
 
-def describe(config: dict[str, Any], weights: Weights) -> Any:
-    """The model as a CTranslate2 specification, with its weights filled in."""
+def _tensors(files: list[Path]) -> list[Tensor]:
+    found = []
+    for path in files:
+        with safe_open(path, "numpy") as file:
+            names = [name for name in file.keys() if name.endswith(".weight")]  # noqa: SIM118
+            found += [Tensor(path, name, tuple(file.get_slice(name).get_shape())) for name in names]
+    return found
+
+
+def _describe(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     heads = config["num_attention_heads"]
-    key_value_heads = config.get("num_key_value_heads", heads)
-    spec = TransformerDecoderModelSpec.from_config(
-        config["num_hidden_layers"],
-        heads,
-        activation=Activation.SWISH,
-        ffn_glu=True,
-        rms_norm=True,
-        rotary_dim=0,
-        rotary_interleave=False,
-        rotary_base=config.get("rope_parameters", config).get("rope_theta", 10_000),
-        num_heads_kv=None if key_value_heads == heads else key_value_heads,
-    )
-    decoder = spec.decoder
-    decoder.scale_embeddings = False
-    weights.fill_matrix(decoder.embeddings, "model.embed_tokens")
-    weights.fill_norm(decoder.layer_norm, "model.norm")
-    if config.get("tie_word_embeddings"):
-        decoder.projection.weight = decoder.embeddings.weight
-        decoder.projection.weight_scale = decoder.embeddings.weight_scale
-    else:
-        weights.fill_matrix(decoder.projection, "lm_head")
-    for number, layer in enumerate(decoder.layer):
-        at = f"model.layers.{number}"
-        weights.fill_norm(layer.self_attention.layer_norm, f"{at}.input_layernorm")
-        weights.fill_matrix(
-            layer.self_attention.linear[0], *(f"{at}.self_attn.{part}_proj" for part in "qkv")
-        )
-        weights.fill_matrix(layer.self_attention.linear[1], f"{at}.self_attn.o_proj")
-        weights.fill_norm(layer.ffn.layer_norm, f"{at}.post_attention_layernorm")
-        weights.fill_matrix(layer.ffn.linear_0, f"{at}.mlp.gate_proj")
-        weights.fill_matrix(layer.ffn.linear_0_noact, f"{at}.mlp.up_proj")
-        weights.fill_matrix(layer.ffn.linear_1, f"{at}.mlp.down_proj")
-    return spec
+    head_size = config.get("head_dim") or config["hidden_size"] // heads
+    writer.add_block_count(config["num_hidden_layers"])
+    writer.add_context_length(config["max_position_embeddings"])
+    writer.add_embedding_length(config["hidden_size"])
+    writer.add_feed_forward_length(config["intermediate_size"])
+    writer.add_head_count(heads)
+    writer.add_head_count_kv(config.get("num_key_value_heads", heads))
+    writer.add_key_length(head_size)
+    writer.add_value_length(head_size)
+    writer.add_rope_dimension_count(head_size)
+    writer.add_rope_freq_base(config.get("rope_parameters", config).get("rope_theta", 10_000))
+    writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
 
 
-def convert(output: Path, config_file: Path, tokenizer_file: Path, *weight_files: Path) -> None:
-    config = json.loads(config_file.read_bytes())
-    tokenizer = Tokenizer.from_file(str(tokenizer_file))
-    spec = describe(config, Weights(list(weight_files)))
-    spec.register_vocabulary(
-        [tokenizer.id_to_token(i) or f"<unused {i}>" for i in range(config["vocab_size"])]
-    )
-    spec.config.bos_token = TURN_START
-    spec.config.eos_token = spec.config.unk_token = TURN_END
-    spec.config.layer_norm_epsilon = config["rms_norm_eps"]
-    spec.config.add_attribute("context_tokens", config["max_position_embeddings"])
-    spec.validate()
-    spec.optimize()
-    output.mkdir()
-    spec.save(str(output))
-    shutil.copyfile(tokenizer_file, output / "tokenizer.json")
-    for path in output.iterdir():
-        with path.open("rb+") as file:
-            os.fsync(file.fileno())
+def _add_vocabulary(writer: gguf.GGUFWriter, tokenizer: dict[str, Any], size: int) -> None:
+    model, types = tokenizer["model"], gguf.TokenType
+    pieces = model.get("byte_fallback")  # as SentencePiece cuts text, not as GPT-2 does
+    known = {
+        number: (token, types.BYTE if pieces and token.startswith("<0x") else types.NORMAL)
+        for token, number in model["vocab"].items()
+    }
+    for added in tokenizer["added_tokens"]:
+        known[added["id"]] = added["content"], types.CONTROL if added["special"] else types.USER_DEFINED
+    tokens, kinds = zip(*(known.get(n, (f"[PAD{n}]", types.UNUSED)) for n in range(size)), strict=True)
+    writer.add_tokenizer_model("llama" if pieces else "gpt2")
+    writer.add_token_list(tokens)
+    writer.add_token_types(kinds)
+    writer.add_eos_token_id(tokens.index(TURN_END))
+    writer.add_add_bos_token(False)
+    if pieces:
+        writer.add_token_scores([-float(number) for number in range(size)])
+        return
+    writer.add_token_merges([each if isinstance(each, str) else " ".join(each) for each in model["merges"]])
+    # llama.cpp knows each way of splitting text by the name of a model that has it.
+    splitting = json.dumps(tokenizer["pre_tokenizer"])
+    marks = {"Digits": "smollm", "{1,3}": "smaug-bpe", "Split": "qwen2", "": "gpt-2"}
+    writer.add_tokenizer_pre(next(name for mark, name in marks.items() if mark in splitting))
+
+
+def convert(output: Path, template: Path, config_file: Path, tokenizer: Path, *weights: Path) -> None:
+    config, tensors = json.loads(config_file.read_bytes()), _tensors(list(weights))
+    small = sum(math.prod(each.shape) for each in tensors) < SMALL_PARAMETERS
+    writer = gguf.GGUFWriter(header := output.with_suffix(".header"), config["model_type"])
+    _describe(writer, config)
+    _add_vocabulary(writer, json.loads(tokenizer.read_bytes()), config["vocab_size"])
+    if text := template.read_text("utf-8"):
+        writer.add_chat_template(text)
+    names, sizes = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"]), []
+    for tensor in tensors:
+        kind = tensor.kind(small=small)
+        sizes.append(math.prod(gguf.quant_shape_to_byte_shape(tensor.shape, kind)))
+        name = names.get_name(tensor.name, [".weight"]) or tensor.name
+        writer.add_tensor_info(name, tensor.shape, np.dtype(np.float32), sizes[-1], kind)
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_ti_data_to_file()
+    writer.close()
+    output.touch()
+    with output.open("rb+") as file:
+        written, end = output.stat().st_size, file.write(header.read_bytes())
+        for tensor, size in zip(tensors, sizes, strict=True):
+            start = writer.ggml_pad(end, writer.data_alignment)
+            if (end := start + size) > written:
+                file.seek(start)
+                rows = np.atleast_2d(tensor.read(config))
+                for first in range(0, len(rows), ROWS_AT_ONCE):
+                    block = rows[first : first + ROWS_AT_ONCE].astype(np.float32)
+                    file.write(gguf.quants.quantize(block, tensor.kind(small=small)).tobytes())
+                file.flush()
+                os.fsync(file.fileno())  # so that the file's length says how far it got
+            sys.stdout.write(f"{end} of {sum(sizes)}\n")
+            sys.stdout.flush()  # which ends this process if its parent has gone
+        file.truncate(writer.ggml_pad(end, writer.data_alignment))
 
 
 if __name__ == "__main__":
     try:
         convert(*map(Path, sys.argv[1:]))
     except OSError as error:
-        sys.stdout.write(str(error.errno))
-        raise
+        sys.exit(str(error.errno))

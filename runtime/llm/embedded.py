@@ -1,44 +1,156 @@
-"""The model that runs inside this process."""
+"""The model that runs on this machine, on llama.cpp."""
 
+import json
+import logging
+import os
+import re
+import secrets
+import subprocess
+import sys
 import threading
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby
-from typing import TYPE_CHECKING
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import Any
 
-from runtime.llm.base import Completion, ModelError, Progress, Request
+from runtime.http import FetchError, fetch
+from runtime.llm import cache, compatible, llama_server, machine
+from runtime.llm.base import SMALL_PARAMETERS, Completion, Message, ModelError, Progress, Refused, Request
+from runtime.llm.faults import body_of
 
-if TYPE_CHECKING:
-    from runtime.llm.generation import LoadedModel
+logger = logging.getLogger(__name__)
+
+SAMPLING = {"temperature": 0.7, "min_p": 0.1, "top_k": 40, "top_p": 1.0}
+SMALL_SAMPLING = {"temperature": 0.65, "min_p": 0.0, "top_p": 0.95, "repeat_penalty": 1.1}
+TIMEOUT_SECONDS = 500
+_CONTROL_TOKEN = re.compile(r"\s*[<\[].*[A-Za-z].*[>\]]\s*")
+_SMALL_BY_NAME = re.compile(r"(?<![\d.])(?:\d{2,3}m|0\.\d+b)(?![a-z])", re.I)
 
 
 class EmbeddedModel:
-    """A Llama-family chat model from the Hugging Face hub or a local folder."""
+    """A chat model from the Hugging Face hub, a folder or a GGUF file."""
 
     url = ""
     free = True
-    small = True
-    calls_tools = False
 
     def __init__(self, source: str) -> None:
-        self.name = f"embedded:{source}"
-        self._source = source
-        self._loaded: LoadedModel | None = None
+        self.name, self.source = f"embedded:{source}", source
+        self.small = bool(_SMALL_BY_NAME.search(Path(source).name))
+        """A guess until it is loaded."""
+        self._server: _Server | None = None
         self._preparing = threading.Lock()
 
-    def prepare(self, progress: Progress) -> None:
-        # Imported here so that a site which never writes does not pay their memory.
-        from runtime.llm.cache import converted_model
-        from runtime.llm.generation import LoadedModel
+    @property
+    def calls_tools(self) -> bool:
+        return not self.small
 
+    def prepare(self, progress: Progress) -> None:
         with self._preparing:
-            if self._loaded is None:
-                folder = converted_model(self._source, progress)
+            if self._server is None or self._server.child.poll() is not None:
+                file = cache.model_file(self.source, progress)
                 progress("Loading the model.")
-                self._loaded = LoadedModel(folder)
+                self._server = _Server(file)
+                self.small = self._server.parameters < SMALL_PARAMETERS
 
     def complete(self, requests: Sequence[Request]) -> list[Completion]:
-        if self._loaded is None:
+        if self._server is None:
             raise ModelError("The model is not loaded yet.", retry=True)
-        drafts = groupby(requests, key=lambda request: replace(request, opening=""))
-        return [answer for _, candidates in drafts for answer in self._loaded.answer(list(candidates))]
+        return [self._answer(self._server, request) for request in requests]
+
+    def _answer(self, server: "_Server", request: Request) -> Completion:
+        messages = [replace(each, content=server.as_text(each.content)) for each in request.messages]
+        if "/system_override" in server.template and not request.functions:
+            # Without these SmolLM3 reasons aloud, and puts today's date before the part that is cached.
+            told = messages.pop(0).content if messages[0].role == "system" else ""
+            messages.insert(0, Message("system", f"{told} /no_think /system_override"))
+        if opening := server.as_text(request.opening.rstrip(" ")):
+            messages.append(Message("assistant", opening))
+        body = compatible.body_for(replace(request, messages=tuple(messages)))
+        body |= SAMPLING | (SMALL_SAMPLING if self.small else {})
+        body |= {"seed": request.seed % (2**32 - 1), "chat_template_kwargs": {"enable_thinking": False}}
+        if request.avoid:
+            body["grammar"] = _starting_with_none_of(request.avoid)
+        if (answer := compatible.completion_in(server.ask("/v1/chat/completions", body), request)) is None:
+            raise ModelError("The embedded model gave no answer.", retry=True)
+        return answer
+
+
+class _Server:
+    def __init__(self, file: Path) -> None:
+        self._key = secrets.token_urlsafe()
+        size = file.stat().st_size
+        # A citizen's fixed prompt takes about a hundredth of the model's size.
+        given = {"file": str(file), "key": self._key, "threads": machine.threads()}
+        given["cache_mib"] = min(size // 3, 2**30) >> 20
+        with TemporaryFile() as log:
+            self.child = subprocess.Popen(
+                [sys.executable, "-P", llama_server.__file__],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                text=True,
+                env={"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1", **os.environ},  # it loads in half the time
+            )
+            assert self.child.stdin and self.child.stdout
+            print(json.dumps(given), file=self.child.stdin, flush=True)
+            self._address = self.child.stdout.readline().strip()
+            if not self._address.startswith("http://"):
+                self.child.communicate()
+                log.seek(0)
+                logger.info("llama.cpp said: %s", log.read()[-2000:].decode(errors="replace"))
+                raise _not_loaded(file, self.child.returncode)
+        self.template: str = self.ask("/props")["chat_template"]
+        self.parameters: int = self.ask("/v1/models")["data"][0]["meta"]["n_params"]
+
+    def ask(self, path: str, body: object = None) -> dict[str, Any]:
+        headers, method = {"Authorization": f"Bearer {self._key}"}, "GET" if body is None else "POST"
+        try:
+            reply = fetch(
+                self._address + path, method=method, headers=headers, json=body, timeout=TIMEOUT_SECONDS
+            )
+        except FetchError:
+            self.child.kill()
+            self.child.wait()
+            raise ModelError("The embedded model stopped, and will be loaded again.", retry=True) from None
+        answer = body_of(reply)
+        if (error := answer.get("error")) and error.get("type") == "exceed_context_size_error":
+            raise Refused(f"The prompt and its answer do not fit in the model's {error.get('n_ctx')} tokens.")
+        if error:
+            raise Refused(f"The embedded model refused the request: {str(error.get('message'))[:200]}")
+        return answer
+
+    def as_text(self, text: str) -> str:
+        """With a space in whatever would be read as one of this model's control tokens."""
+        text = text.encode(errors="replace").decode()
+        if "<" in text or "[" in text:
+            for token in self.ask("/tokenize", {"content": text, "with_pieces": True})["tokens"]:
+                if isinstance(piece := token["piece"], str) and _CONTROL_TOKEN.fullmatch(piece):
+                    text = text.replace(piece := piece.strip(), f"{piece[0]} {piece[1:]}")
+        return text
+
+
+def _starting_with_none_of(openings: Sequence[str]) -> str:
+    """A grammar for llama.cpp, which costs nothing to read, and is obeyed where an instruction is not."""
+
+    def differing(rests: set[str]) -> str:
+        firsts = sorted({rest[0] for rest in rests})
+        ways = ["[^" + "".join(f"\\U{ord(first):08x}" for first in firsts) + "]"]
+        for first in firsts:
+            if "" not in (further := {rest[1:] for rest in rests if rest[0] == first}):
+                ways.append(f"[\\U{ord(first):08x}] {differing(further)}")
+        return f"({' | '.join(ways)})"
+
+    return f"root ::= {differing({*openings, ' ', chr(10)})} .*"
+
+
+def _not_loaded(file: Path, status: int) -> ModelError:
+    if status == -9:
+        return ModelError(
+            "There is too little memory to load the model; choose a smaller one, such as embedded:small."
+        )
+    if status == -4:
+        return ModelError(
+            "This processor lacks the instructions (AVX2) for an embedded model; use a model on a server."
+        )
+    return ModelError(f"{file} is not a whole GGUF model that llama.cpp knows; delete it, or name another.")

@@ -1,20 +1,22 @@
 """What tokens cost. Money is counted in billionths of a dollar, so that sums are exact."""
 
 import math
-from collections.abc import Callable
 from contextlib import suppress
 from decimal import Decimal
 from functools import cache, partial
+from typing import Protocol
 
 from runtime.models import AllowedModel
 
-from .base import LanguageModel
+from .base import UNCACHED, Cached, LanguageModel
 from .providers import HOSTED
 
 DOLLAR = 10**9
 
-Tariff = Callable[[int, int], int]
-"""From the tokens of a prompt and of its completion to their cost, rounded up."""
+
+class Tariff(Protocol):
+    def __call__(self, read: int, written: int, cached: Cached = UNCACHED) -> int:
+        """From the tokens of a prompt and of its completion to their cost, rounded up."""
 
 
 def tariff(model: LanguageModel, allowed: AllowedModel | None) -> Tariff | None:
@@ -22,7 +24,7 @@ def tariff(model: LanguageModel, allowed: AllowedModel | None) -> Tariff | None:
     if allowed and allowed.prompt_price is not None and allowed.completion_price is not None:
         return partial(_flat, allowed.prompt_price, allowed.completion_price)
     if model.free:
-        return lambda read, written: 0
+        return partial(_flat, Decimal(0), Decimal(0))
     provider, _, name = model.name.partition(":")
     price_list = _price_list(provider, name, model.url)
     return partial(_listed, price_list, name) if price_list else None
@@ -39,7 +41,7 @@ def in_words(amount: Decimal) -> str:
     return f"${amount:.{max(4, 1 - amount.adjusted())}f}"
 
 
-def _flat(reading: Decimal, writing: Decimal, read: int, written: int) -> int:
+def _flat(reading: Decimal, writing: Decimal, read: int, written: int, cached: Cached = UNCACHED) -> int:
     return math.ceil((reading * read + writing * written) * DOLLAR / 10**6)
 
 
@@ -63,8 +65,13 @@ def _price_list(provider: str, name: str, url: str) -> str | None:
     return None
 
 
-def _listed(price_list: str, name: str, read: int, written: int) -> int:
+def _listed(price_list: str, name: str, read: int, written: int, cached: Cached = UNCACHED) -> int:
     from genai_prices import Usage, calc_price
 
-    usage = Usage(input_tokens=read, output_tokens=written)
+    usage = Usage(
+        input_tokens=read,
+        output_tokens=written,
+        cache_read_tokens=cached.read,
+        cache_write_tokens=cached.stored,
+    )
     return math.ceil(calc_price(usage, name, provider_id=price_list).total_price * DOLLAR)

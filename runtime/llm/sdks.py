@@ -29,13 +29,13 @@ def ask_openai(server: ServedModel, request: Request) -> Completion:
     client = OpenAI(api_key=server.key, base_url=server.url, max_retries=0, http_client=_client(server))
     answer = client.chat.completions.create(
         model=server.model,
-        messages=_messages(request),
+        messages=_marked(request) if server.model.startswith("anthropic/") else _messages(request),
         max_completion_tokens=request.max_tokens if own else omit,
         max_tokens=omit if own else request.max_tokens,
         tools=tools_of(request) or omit,
         extra_headers=headers,
     )
-    return completion_in(answer.to_dict(warnings=False), server, request)
+    return server.required(completion_in(answer.to_dict(warnings=False), request))
 
 
 def ask_anthropic(server: ServedModel, request: Request) -> Completion:
@@ -47,22 +47,28 @@ def ask_anthropic(server: ServedModel, request: Request) -> Completion:
         {"name": each.name, "description": each.description, "input_schema": each.parameters}
         for each in request.functions
     ]
+    messages = _marked(request)
     answer = client.messages.create(
         model=server.model,
-        system=_system(request) or omit,
-        messages=[message for message in _messages(request) if message["role"] != "system"],
+        system=messages.pop(0)["content"] if messages[0]["role"] == "system" else omit,
+        messages=messages,
         max_tokens=request.max_tokens,
         tools=tools or omit,
         extra_headers={"anthropic-workspace-id": workspace} if workspace else None,
     )
     text = "".join(block.text for block in answer.content if block.type == "text")
+    fresh, *cached = (
+        getattr(answer.usage, f"{part}input_tokens", None) or 0
+        for part in ("", "cache_read_", "cache_creation_")
+    )
     return counted(
         request,
         "" if answer.stop_reason == "refusal" else text,
         answer.stop_reason not in ("end_turn", "stop_sequence", "tool_use"),
-        getattr(answer.usage, "input_tokens", None),
+        fresh + sum(cached),  # Anthropic counts the three apart
         getattr(answer.usage, "output_tokens", None),
         calls=[FunctionCall.of(each.name, each.input) for each in answer.content if each.type == "tool_use"],
+        cached=(cached[0], cached[1]),
     )
 
 
@@ -96,7 +102,8 @@ def ask_gemini(server: ServedModel, request: Request) -> Completion:
     written = (usage.candidates_token_count or 0) + (usage.thoughts_token_count or 0)
     calls = [FunctionCall.of(each.name, each.args) for each in answer.function_calls or ()]
     text = "" if calls else answer.text or ""  # the SDK logs a warning if text is read beside a call
-    return counted(request, text, not finished, usage.prompt_token_count, written, calls=calls)
+    cached = usage.cached_content_token_count, 0
+    return counted(request, text, not finished, usage.prompt_token_count, written, calls=calls, cached=cached)
 
 
 def ask_ollama(server: ServedModel, request: Request) -> Completion:
@@ -123,6 +130,15 @@ def ask_ollama(server: ServedModel, request: Request) -> Completion:
 
 def _messages(request: Request) -> list[Any]:
     return [asdict(message) for message in request.messages]
+
+
+def _marked(request: Request) -> list[Any]:
+    """Anthropic caches only up to a mark. The others find the common part themselves."""
+    messages = _messages(request)
+    if request.fixed:
+        last = messages[request.fixed - 1]
+        last["content"] = [{"type": "text", "text": last["content"], "cache_control": {"type": "ephemeral"}}]
+    return messages
 
 
 def _system(request: Request) -> str:

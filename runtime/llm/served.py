@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from runtime.http import FetchError, NotSent, Reply, fetch
-from runtime.llm.base import Completion, FunctionCall, ModelError, Progress, Request
+from runtime.llm.base import UNCACHED, Cached, Completion, FunctionCall, ModelError, Progress, Request
 from runtime.llm.faults import fault_in
 from runtime.llm.providers import Server
 
@@ -52,6 +52,11 @@ class ServedModel(Server):
             raise fault
         return reply
 
+    def required(self, completion: Completion | None) -> Completion:
+        if completion is None:
+            raise self.strange_reply()
+        return completion
+
     def strange_reply(self) -> ModelError:
         return ModelError(
             f"The model server's reply is not a chat completion; check {self.url_variable}.", billed=True
@@ -67,12 +72,15 @@ def counted(
     *,
     thinking: str = "",
     calls: Sequence[FunctionCall] = (),
+    cached: tuple[object, object] = (0, 0),
 ) -> Completion:
     """A completion with the server's counts of tokens, or with estimates if it gave none that make sense."""
     # JSON can spell half of a surrogate pair, which no database stores.
     text = text.encode(errors="ignore").decode().strip()
     if type(read) is int and type(written) is int and 0 < read < MOST_TOKENS and 0 <= written < MOST_TOKENS:
-        return Completion(text, cut_off, read, written, calls=tuple(calls))
+        parts = Cached(*(part if type(part) is int and part > 0 else 0 for part in cached))
+        believed = parts if parts.read + parts.stored <= read else UNCACHED
+        return Completion(text, cut_off, read, written, calls=tuple(calls), cached=believed)
     # Reasoning can use up the cap and leave no text to count.
     said = thinking + text + "".join(call.name + call.arguments for call in calls)
     spent = request.max_tokens if cut_off else min(request.max_tokens, _estimate(said))

@@ -14,6 +14,8 @@ from feed.provenance.anchoring import anchors_affordable
 from runtime import commands, meaning
 from runtime.llm import current
 from runtime.llm.base import ModelError
+from runtime.llm.cache import on_disk
+from runtime.llm.choice import why_chosen
 from runtime.models import Job, Network, Status
 from runtime.solana import node
 from runtime.solana.keys import in_sol
@@ -78,12 +80,14 @@ def _models(network: Network) -> Iterator[Finding]:
         yield Finding("model", "note", current.NO_MODEL, "Set WUNDERLAND_LLM for citizens to write.")
     else:
         yield from (_model(name, availability) for name in availability.names)
+    if why := why_chosen(settings.WUNDERLAND_LLM):
+        yield Finding("model choice", "note", why)
 
 
 def _model(name: str, availability: Availability) -> Finding:
     try:
         model = current.named(name)
-        if not model.url and not _is_on_disk(name):
+        if not model.url and not on_disk(name.partition(":")[2]):
             if (status := availability.status(name)).state == Status.State.FAILED:
                 raise ModelError(status.detail)
             return Finding("model", "note", f"{name} is not downloaded yet.", "It is, when first needed.")
@@ -103,12 +107,6 @@ def _model(name: str, availability: Availability) -> Finding:
         return Finding("model", "note", f"{name} answers here, but last failed for the server.", fix)
     budget = budgets.in_a_line(model, availability.tariff(name), availability.network)
     return Finding("model", "ok", f"{name} answers. Budget: {budget}.")
-
-
-def _is_on_disk(name: str) -> bool:
-    from runtime.llm.cache import is_converted
-
-    return is_converted(name.partition(":")[2])
 
 
 def _embeddings() -> Finding:

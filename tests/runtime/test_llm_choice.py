@@ -16,7 +16,8 @@ def test_none_means_no_model(spec):
 @pytest.mark.parametrize(
     ("spec", "name"),
     [
-        ("embedded", "embedded:HuggingFaceTB/SmolLM2-360M-Instruct"),
+        ("embedded:small", "embedded:HuggingFaceTB/SmolLM2-360M-Instruct"),
+        ("embedded:Large", "embedded:HuggingFaceTB/SmolLM3-3B"),
         ("Embedded: Some/Model ", "embedded:Some/Model"),
         ("compatible:llama3.2:3b", "compatible:llama3.2:3b"),
     ],
@@ -45,4 +46,4 @@ def test_building_imports_nothing_heavy():
     loaded = subprocess.check_output(
         [sys.executable, "-c", program], cwd=Path(__file__).parents[2], text=True
     )
-    assert not {"ctranslate2", "onnxruntime", "huggingface_hub", "numpy", "django"} & set(loaded.split())
+    assert not {"xllamacpp", "onnxruntime", "huggingface_hub", "numpy", "django"} & set(loaded.split())

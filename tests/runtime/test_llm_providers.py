@@ -4,12 +4,12 @@ import json
 import logging
 import threading
 import traceback
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pytest
 
 from runtime.llm import prices, served
-from runtime.llm.base import Completion, Function, FunctionCall, Message, ModelError, Refused, Request
+from runtime.llm.base import Cached, Completion, Function, FunctionCall, Message, ModelError, Refused, Request
 from runtime.llm.choice import build_model
 from runtime.llm.providers import HOSTED, provider_with_key
 from tests.loopback import serve
@@ -257,3 +257,48 @@ def test_tools_are_offered_and_called_in_each_providers_own_way(providers, name)
         "anthropic": [{**SEARCH, "input_schema": SCHEMA}],
         "gemini": [{"functionDeclarations": [{**SEARCH, "parameters_json_schema": SCHEMA}]}],
     }.get(name, FUNCTIONS)
+
+
+@pytest.mark.parametrize(
+    ("name", "usage", "cached"),
+    [
+        ("openai", {"prompt_tokens_details": {"cached_tokens": 20}}, Cached(20)),
+        ("openai", {"prompt_tokens_details": {"cached_tokens": 32}}, Cached()),
+        (
+            "openrouter",
+            {"prompt_tokens_details": {"cached_tokens": 5, "cache_write_tokens": 9}},
+            Cached(5, 9),
+        ),
+        ("gemini", {"cachedContentTokenCount": 20}, Cached(20)),
+        (
+            "anthropic",
+            {"input_tokens": 6, "cache_read_input_tokens": 20, "cache_creation_input_tokens": 5},
+            Cached(20, 5),
+        ),
+    ],
+)
+def test_cached_tokens_are_counted_as_part_of_the_prompt(providers, name, usage, cached):
+    body = reply(name)
+    body["usageMetadata" if name == "gemini" else "usage"] |= usage
+    answer = providers.ask(name, body)
+    assert (answer.prompt_tokens, answer.cached) == (31, cached)
+
+
+@pytest.mark.parametrize(("name", "model"), [("anthropic", "tiny"), ("openrouter", "anthropic/tiny")])
+def test_anthropic_is_told_where_the_fixed_part_ends(providers, name, model):
+    providers.server.routes[WHERE[name][2]] = reply(name)
+    build_model(f"{name}:{model}").complete([replace(REQUEST, fixed=3)])
+    *_, fixed, last = providers.server.requests[-1].json["messages"]
+    assert fixed["content"] == [
+        {"type": "text", "text": "They turn.", "cache_control": {"type": "ephemeral"}}
+    ]
+    assert last == MESSAGES[-1]
+
+
+def test_cached_tokens_have_the_providers_own_prices(providers):
+    tariff = prices.tariff(build_model("anthropic:claude-haiku-4-5"), None)
+    whole = tariff(1000, 0)
+    assert (tariff(1000, 0, Cached(read=1000)), tariff(1000, 0, Cached(stored=1000))) == (
+        whole / 10,
+        whole * 1.25,
+    )

@@ -1,3 +1,4 @@
+import textwrap
 from functools import partial
 from typing import Any
 
@@ -8,6 +9,7 @@ from django.urls import reverse
 from citizens.inference import budgets, ledger
 from runtime import commands, jobs, sealing, workers
 from runtime.llm import current
+from runtime.llm.choice import why_chosen
 from runtime.models import Network
 from society.life.browsing.batch import wake_gently
 from society.ops import scheduler
@@ -35,6 +37,8 @@ class Command(serve.Command):
             lines.append(
                 f"Model        {model.name if model else 'none: citizens read and vote, but nobody writes'}"
             )
+            if why := why_chosen(settings.WUNDERLAND_LLM):
+                lines.append(textwrap.fill(why, 100, initial_indent=" " * 13, subsequent_indent=" " * 13))
             if model:
                 lines.append(
                     f"Budget       {budgets.in_a_line(model, ledger.tariff_of(model), Network.current())}"

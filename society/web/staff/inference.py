@@ -54,7 +54,8 @@ class ModelCallAdmin(RecordAdmin):
     about = "Every call of a model. The site's Costs page adds them up by day and by citizen."
     list_display = [
         when("at", "when"),
-        *("purpose", "citizen", "owner", "model", "prompt_tokens", "completion_tokens", "estimated"),
+        *("purpose", "citizen", "owner", "model", "prompt_tokens", "cached_tokens"),
+        *("completion_tokens", "estimated"),
         cost,
         "outcome",
         excerpt("fault"),
