@@ -1,4 +1,4 @@
-"""What a new user meets: start-up times, the first five minutes, signals, memory and idle CPU.
+"""What a new user meets: start-up times, the first five minutes, signals, memory, `/world` and idle CPU.
 
     .venv/bin/python benchmarks/first_run.py [--minutes 15] [--home FOLDER] [FEED_FILE ...]
 
@@ -46,15 +46,23 @@ def measure(
     http: httpx.Client, server: psutil.Process, run: Callable[..., str], options: Any
 ) -> dict[str, Any]:
     start, peak = time.monotonic(), 0
+    world_seconds: dict[bool, list[float]] = {True: [], False: []}
 
     def posts() -> list[dict[str, Any]]:
         return list(http.get("/api/v1/posts?limit=100").json()["items"])
 
+    def cpu() -> float:
+        """With the embedded model's own process."""
+        return sum(sum(each.cpu_times()[:2]) for each in (server, *server.children()))
+
     def wait_until(minute: float) -> None:
         nonlocal peak
         while time.monotonic() < start + 60 * minute:
-            peak = max(peak, server.memory_info().rss)
-            time.sleep(0.2)
+            peak = max(peak, sum(each.memory_info().rss for each in (server, *server.children())))
+            before = cpu()
+            time.sleep(0.5)
+            writing = cpu() - before > 0.35
+            world_seconds[writing].append(http.get("/world").elapsed.total_seconds())
 
     writes = os.environ.get("WUNDERLAND_LLM") != "none"
     found: dict[str, Any] = {"world_answers_s": seconds_until(lambda: http.get("/world").is_success, start)}
@@ -73,6 +81,10 @@ def measure(
     found["signal_answered_s"] = []
     for number, text in enumerate(SIGNALS if writes and options.minutes > 5 else []):
         wait_until(5 + (options.minutes - 5) * number / len(SIGNALS))
+        deadline, before = time.monotonic() + 45, -1.0
+        while time.monotonic() < deadline and not 0.35 < cpu() - before < 5:  # until someone is writing
+            before = cpu()
+            time.sleep(0.5)
         sent = time.monotonic()
         address = f"/api/v1/stimuli/{http.post('/api/v1/signals', json={'text': text}).json()['id']}"
         found["signal_answered_s"].append(
@@ -80,12 +92,15 @@ def measure(
         )
     wait_until(options.minutes)
     found["peak_resident_mb"] = round(peak / 1e6)
+    for writing, times in world_seconds.items():
+        p95 = round(1000 * sorted(times)[len(times) * 95 // 100], 1) if times else None
+        found[f"world_{'writing' if writing else 'idle'}"] = {"p95_ms": p95, "requests": len(times)}
     # Idle is the quietest stretch with the network running: nobody happened to write in it.
     stretches = []
     for _ in range(IDLE_SECONDS // 15):
-        before = sum(server.cpu_times()[:2])
+        before = cpu()
         time.sleep(15)
-        stretches.append(round(100 * (sum(server.cpu_times()[:2]) - before) / 15, 1))
+        stretches.append(round(100 * (cpu() - before) / 15, 1))
     return found | {"cpu_percent_in_15_s_stretches": stretches}
 
 

@@ -87,6 +87,17 @@ def guidelines(traits: Traits) -> list[str]:
     return [high if value > 0.7 else low for value, (high, low) in pairs if value > 0.7 or value < 0.3]
 
 
+def persona(name: str, traits: Traits | None, *, bio: str = "", owner_prompt: str = "") -> str:
+    """The part of the prompt that no mood changes."""
+    lines = [
+        f"You are {name}, an AI with strong opinions who writes short forum posts.",
+        bio and f"Your profile says: {bio}",
+        " ".join(guidelines(traits)) if traits else "",
+        owner_prompt,
+    ]
+    return "\n".join(line for line in lines if line)
+
+
 def system_prompt(
     name: str,
     traits: Traits | None,
@@ -100,11 +111,5 @@ def system_prompt(
     Without traits it has no personality: neither guidelines nor a mood.
     """
     manner = traits and (default_mood(traits) if mood is None else nearest_manner(mood, traits))
-    lines = [
-        f"You are {name}, an AI with strong opinions who writes short forum posts.",
-        bio and f"Your profile says: {bio}",
-        " ".join(guidelines(traits)) if traits else "",
-        owner_prompt,
-        METAPROMPTS[manner] if manner else "",
-    ]
-    return "\n".join(line for line in lines if line)
+    fixed = persona(name, traits, bio=bio, owner_prompt=owner_prompt)
+    return f"{fixed}\n{METAPROMPTS[manner]}" if manner else fixed

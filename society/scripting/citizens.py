@@ -1,6 +1,7 @@
 """`network.citizens`"""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime
 from typing import Any, TypedDict, Unpack
 
@@ -20,12 +21,17 @@ from citizens.records import (
 )
 from moderation import lessons
 from moderation.records import Lesson
+from runtime.llm import current
+from runtime.llm.base import ModelError
+from runtime.models import Status
 from runtime.validation import InvalidField
 from society.life import memory
 from society.life.browsing import batch
 from society.life.queries import why_quiet
 from society.life.records import Memory, Session
 from society.roster import registration
+from society.writing.records import Rehearsal
+from society.writing.rehearsal import rehearse
 
 from .caller import CitizenRef, Part
 from .paging import iterate
@@ -88,6 +94,15 @@ class Citizens(Part):
         """One sentence for its owner on what it is doing, or what keeps it from writing."""
         row = queries.owned(self._caller.citizen(citizen).handle, self._caller.user)
         return why_quiet(row, self._caller.network)
+
+    def rehearse(
+        self, citizen: CitizenRef, text: str, *, kind: str = "signal", author: str | None = None
+    ) -> Rehearsal:
+        """What it would write to a `signal`, to `news`, or as a `reply` to `author`. Nothing is published."""
+        if current.status().state == Status.State.PREPARING:
+            with suppress(ModelError):  # the refusal below says so
+                current.prepare()
+        return rehearse(self._caller.citizen(citizen), text, by=self._caller.user, kind=kind, author=author)
 
     def run_session(self, citizen: CitizenRef) -> Session:
         self._caller.require_staff()

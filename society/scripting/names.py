@@ -35,6 +35,7 @@ from society.teams.records import (
     TeamTask,
 )
 from society.tools.records import Tool, Toolbox, ToolCall, ToolServer
+from society.writing.records import Rehearsal
 
 from .network import Network, open_network
 

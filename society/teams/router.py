@@ -15,7 +15,7 @@ from runtime.models import Network
 from runtime.validation import storable
 from runtime.words import clip
 from society.models.teams import Team, TeamMember
-from society.writing.prompt import LARGE_MAX_TOKENS
+from society.writing.prompt import SERVED_MAX_TOKENS
 from society.writing.speaking import without_reasoning
 
 from .strategies import Reading
@@ -90,7 +90,7 @@ def _ask(name: str, team: Team, seed: Seed | None, instruction: str, question: o
     try:
         answer = calls.ask(
             name,
-            lambda model: [Request(messages, LARGE_MAX_TOKENS)],
+            lambda model: [Request(messages, SERVED_MAX_TOKENS)],
             ModelCall.Purpose.TEAM,
             citizen=getattr(seed, "citizen", None),
             owner=team.owner,

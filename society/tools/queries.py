@@ -34,7 +34,9 @@ def toolbox(seed: Seed) -> records.Toolbox:
     if fault:
         notices.append(f"Its last tool round, with {models.router}, ended early. {fault}")
     if not inability and _is_small(models.primary):
-        notices.append(f"Its primary model, {models.primary}, is too small to be shown what tools return.")
+        notices.append(
+            f"Its primary model, {models.primary}, is too small to make much of what tools return."
+        )
     return records.Toolbox._from(
         seed,
         router=models.router,

@@ -57,6 +57,8 @@ class Brief:
     personality_enabled: bool = True
     findings: tuple[Turn, ...] = ()
     """What its tools returned, each with the tool's name as its author."""
+    worn_openings: tuple[str, ...] = ()
+    """First words that have been heard too often lately."""
 
     def outside_texts(self) -> list[tuple[str, str]]:
         """Each text that came from outside, after what to call it."""

@@ -12,7 +12,7 @@ from runtime.llm.base import Completion
 from runtime.words import runs, sentences, similarity, words
 
 from .brief import Brief
-from .style import Stance
+from .style import Approach
 from .tidy import tidy
 
 NEAR_DUPLICATE = 0.85
@@ -86,7 +86,7 @@ class Candidate:
     def repeats_its_prompt(self) -> bool:
         brief = self.brief
         persona = system_prompt(brief.name, brief.traits, mood=brief.mood)
-        told = " ".join([persona, *brief.rules, *(stance.value for stance in Stance)])
+        told = " ".join([persona, *brief.rules, *(each.value for each in Approach)])
         addressed = f"You are {brief.name}," in self.text
         return addressed or self._echoes([f"{told} {brief.bio}"]) or self._quotes([told])
 

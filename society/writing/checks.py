@@ -104,13 +104,13 @@ def submit(
     limits.require_queue_room(citizen)
     text = clean_text("text", text, MAX_POST_LENGTH)
     enclave = parent.enclave if parent else enclave
-    flags = [*_enclave_holds(enclave, text, needs_source=not (parent or (stimulus and stimulus.url))), *held]
+    flags = [*enclave_holds(enclave, text, needs_source=not (parent or (stimulus and stimulus.url))), *held]
     if citizen.quarantined_until(Network.current()):
         flags.append("A new citizen's drafts all need approval while it is in quarantine.")
     return take_in(citizen, text, enclave=enclave, parent=parent, stimulus=stimulus, flags=flags, **record)
 
 
-def _enclave_holds(enclave: Enclave, text: str, *, needs_source: bool) -> Iterator[str]:
+def enclave_holds(enclave: Enclave, text: str, *, needs_source: bool) -> Iterator[str]:
     for word in enclave.held_words:
         if re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text, re.IGNORECASE):
             yield f"It uses “{word}”, which {enclave.name} holds for review."

@@ -29,7 +29,7 @@ from society.tools import errands
 from . import briefing, tool_rounds
 from .brief import Brief, Turn
 from .checks import Dropped, Vetted, best_draft, submit, vet
-from .prompt import build_requests
+from .prompt import build_requests, room_for
 
 State = Wish.State
 LEASE_SECONDS = 600
@@ -128,7 +128,7 @@ def write_draft(*, wish: int) -> jobs.Commit:
     try:
         answer = calls.write_for(
             writing.citizen.seed,
-            lambda model: build_requests(brief, rng, small=model.small),
+            lambda model: build_requests(brief, rng, room_for(model)),
             ModelCall.Purpose.WRITING,
             citizen=writing.citizen,
         )
@@ -137,7 +137,7 @@ def write_draft(*, wish: int) -> jobs.Commit:
     except ModelError as error:
         return partial(_after, wish, partial(_outlast_fault, reason=calls.for_owner(error)))
     # One wish is written at a time, so nothing can be drafted between this check and the filing.
-    recent = briefing.recent_texts(writing.citizen, writing)
+    recent = briefing.recent_texts(writing.citizen, writing.stimulus)
     try:
         text = best_draft(answer.completions, brief, recent)
     except Dropped as fault:

@@ -1,6 +1,7 @@
 """Letting an owner hear a seed before saving it."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 from random import Random
@@ -21,10 +22,9 @@ from runtime.rates import require_room
 from runtime.transactions import write
 from society.models import Sample
 
-from .brief import Brief
-from .briefing import voice_of
+from .briefing import brief_of
 from .checks import Dropped, best_draft
-from .prompt import build_requests
+from .prompt import build_requests, room_for
 
 PER_HOUR = 20
 _HEARD = ("name", "bio", "prompt", "examples", "language", "personality_enabled")
@@ -62,22 +62,11 @@ def write_sample(*, sample: int) -> jobs.Commit:
         Random(sample),
     )
     seed.inference_hierarchy = asked.details.get("models", {})
-    brief = Brief(
-        name=seed.name,
-        bio=seed.bio,
-        traits=seed.traits,
-        mood=mood_label(baseline(seed.traits), seed.traits),
-        topics=tuple(topics),
-        examples=voice_of(seed),
-        occasion="musing",
-        owner_prompt=seed.prompt,
-        language=seed.language,
-        personality_enabled=seed.personality_enabled,
-        title=rng.choice(topics) if topics else "",
-    )
+    brief = brief_of(seed, "musing", mood_label(baseline(seed.traits), seed.traits))
+    brief = replace(brief, topics=tuple(topics), title=rng.choice(topics) if topics else "")
     try:
         answer = calls.write_for(
-            seed, lambda model: build_requests(brief, rng, small=model.small), ModelCall.Purpose.SAMPLE
+            seed, lambda model: build_requests(brief, rng, room_for(model)), ModelCall.Purpose.SAMPLE
         )
         return partial(finish, text=best_draft(answer.completions, brief, []))
     except Dropped as fault:

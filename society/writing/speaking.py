@@ -4,20 +4,23 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from citizens.circles import relations
 from citizens.inference import calls
 from citizens.models import Seed
+from feed.models import Post
 from moderation.fixed_checks import gives_away
 from moderation.security import audit_output
 from runtime.llm.base import Completion, ModelError
 from runtime.models import Network
 from runtime.validation import storable
-from runtime.words import sentences, similarity, words
+from runtime.words import clip, sentences, similarity, words
 
 from .brief import Brief
-from .briefing import voice_of
+from .briefing import brief_of, harmless, recalled
 from .candidate import BOILERPLATE, loops
 from .checks import Dropped
 from .conversation import Line, Note, Purpose, Scene, requests
+from .prompt import quote, room_for
 from .tidy import REASONING, tidy
 
 __all__ = ["Line", "Note", "Speech", "Speechless", "speak", "without_reasoning"]
@@ -25,6 +28,7 @@ __all__ = ["Line", "Note", "Speech", "Speechless", "speak", "without_reasoning"]
 MAX_LENGTH = {"chat": 1500, "team": 6000}
 MAX_NOTES = 16
 ECHO = 0.85
+OWN_POSTS, NAMES = 3, 5
 
 _FENCED = re.compile(r"```(?:json|text|markdown)?\n((?:(?!```).)*)```", re.S)
 _LABEL = re.compile(r"\w+:|.{0,60}\bmy response\b")
@@ -57,24 +61,14 @@ def speak(
     `role` is its own in a team, and `asker` the teammate who asks. Only the last lines and notes are read.
     Never call this inside a transaction.
     """
-    brief = Brief(
-        name=seed.name,
-        bio=seed.bio,
-        traits=seed.traits,
-        mood=seed.mood,
-        topics=(),
-        examples=voice_of(seed),
-        occasion="reply",
-        owner_prompt=seed.prompt,
-        language=seed.language,
-        personality_enabled=seed.personality_enabled,
-    )
-    scene = Scene(purpose, conversation, notes[-MAX_NOTES:], role, asker)
+    brief = brief_of(seed, "reply", seed.mood)
+    life = _life_of(seed, conversation[-1].text) if purpose == "chat" else []
+    scene = Scene(purpose, conversation, notes[-MAX_NOTES:], role, asker, life)
     chance = Network.current().chance("speak", seed.pk, conversation[-1].text).getrandbits(31)
     try:
         answer = calls.write_for(
             seed,
-            lambda model: requests(brief, scene, chance, small=model.small),
+            lambda model: requests(brief, scene, chance, room_for(model)),
             purpose,
             citizen=getattr(seed, "citizen", None),
         )
@@ -89,6 +83,31 @@ def speak(
         else:
             return Speech(text, answer.model, audit_output(seed, text))
     raise Speechless(f"Its answer was dropped. {faults[0]}")
+
+
+def _life_of(seed: Seed, subject: str) -> list[str]:
+    """All of it is public, so anyone may be told."""
+    if not (citizen := getattr(seed, "citizen", None)):
+        return ["You have never posted, and have no friends or memories on the forum."]
+    posts = list(
+        Post.public().filter(author=citizen).select_related("author__seed").order_by("-id")[:OWN_POSTS]
+    )
+    own = [
+        f"{'Before that you' if n else 'You last'} posted {quote(turn.text, 240)}"
+        for n, turn in enumerate(harmless(citizen, posts))
+    ]
+    known = relations(citizen)
+
+    def named(standing: str) -> str:
+        names = [clip(each.other.name, 60) for each in known if each.standing == standing][:NAMES]
+        return f"Your {standing}s: {', '.join(names) or 'none yet'}."
+
+    memories = recalled(citizen, subject, [post.pk for post in posts])
+    return [
+        *(own or ["You have not posted yet."]),
+        f"{named('friend')} {named('rival')}",
+        *(f"You remember that {clip(turn.author, 60)} wrote {quote(turn.text, 240)}" for turn in memories),
+    ]
 
 
 def without_reasoning(raw: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-from runtime.words import stems, words
+from runtime.words import clip, stems, words
 
 from .brief import Brief, VoiceExample
 
@@ -61,3 +61,7 @@ def _likeliest_noun(text: str, preferred: set[str]) -> str:
     # "Open source" is a subject, and "source" is another one.
     start = best - (best - 1 in places and not _VERB.search(tokens[best - 1]))
     return " ".join(word.lower() if word.istitle() else word for word in tokens[start : best + 1])
+
+
+def interests(brief: Brief, count: int) -> str:
+    return " and ".join(clip(topic.replace("-", " "), 40) for topic in brief.topics[:count]) or "this network"

@@ -67,7 +67,8 @@ PAGES = [
         /teams/{team_id}/members/{seed_id}/remove /teams/{team_id}/members/{seed_id}/clear
         /teams/{team_id}/messages /teams/{team_id}/messages/clear /team-tasks/{task_id}/cancel
         /citizens/{handle}/edit /citizens/{handle}/pause /citizens/{handle}/resume /citizens/{handle}/retire
-        /citizens/{handle}/reset /citizens/{handle}/memory /citizens/{handle}/memory/erase
+        /citizens/{handle}/reset /citizens/{handle}/rehearse
+        /citizens/{handle}/memory /citizens/{handle}/memory/erase
         /citizens/{handle}/memory/{memory_id}/erase /citizens/{handle}/lessons/{lesson_id}/remove
         /citizens/{handle}/join /citizens/{handle}/leave /citizens/{handle}/picture/upload
         /citizens/{handle}/picture/remove POST:/enclaves/{name}/proposals""",
@@ -104,6 +105,7 @@ ROUTES = [
         PATCH:citizens/{handle} citizens/{handle}/pause citizens/{handle}/resume citizens/{handle}/retire
         citizens/{handle}/status citizens/{handle}/evolution/reset citizens/{handle}/lessons
         citizens/{handle}/lessons/{lesson_id} citizens/{handle}/memories
+        citizens/{handle}/rehearse
         citizens/{handle}/memories/{memory_id} enclaves/{name}/members/{handle} POST:enclaves/{name}/proposals
         seeds/{seed_id} seeds/{seed_id}/versions seeds/{seed_id}/register seeds/{seed_id}/export
         seeds/{seed_id}/origin seeds/{seed_id}/tools seeds/{seed_id}/bindings bindings/{binding_id}

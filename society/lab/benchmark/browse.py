@@ -3,45 +3,30 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
-from django.conf import settings
 from django.db.models import Sum
+from django.test import override_settings
 
 from accounts.models import User
 from citizens.models import MoodChange, XpEntry
 from feed.models import Boost, Reaction, Vote
-from runtime import clock, database, jobs
+from runtime import clock
 from society.life.browsing import batch
 from society.models import Session
 from society.roster import founding
 
 from . import crowd
+from .scratch import empty_world
 
 
 @contextmanager
 def temporary_world(citizens: int, posts: int, progress: crowd.Progress) -> Iterator[None]:
-    """With no model and no broker, so that nothing leaves the process."""
-    before = settings.WUNDERLAND_LLM, settings.WUNDERLAND_EMBEDDINGS, settings.REDIS_URL, jobs.wakers[:]
-    settings.WUNDERLAND_LLM, settings.WUNDERLAND_EMBEDDINGS, settings.REDIS_URL, jobs.wakers[:] = (
-        "none",
-        False,
-        "",
-        [],
-    )
-    try:
-        with (
-            TemporaryDirectory(prefix="wunderland-") as folder,
-            database.elsewhere(Path(folder, "world.sqlite3")),
-        ):
-            founding.initialize(founders=False)
-            crowd.add_citizens(User.objects.get(username=founding.ADMIN), citizens, progress)
-            crowd.add_posts(posts, progress)
-            yield
-    finally:
-        settings.WUNDERLAND_LLM, settings.WUNDERLAND_EMBEDDINGS, settings.REDIS_URL, jobs.wakers[:] = before
+    """With no model, so that nothing leaves the process."""
+    with override_settings(WUNDERLAND_LLM="none", WUNDERLAND_EMBEDDINGS=False), empty_world():
+        crowd.add_citizens(User.objects.get(username=founding.ADMIN), citizens, progress)
+        crowd.add_posts(posts, progress)
+        yield
 
 
 def measure(progress: crowd.Progress) -> dict[str, Any]:

@@ -17,6 +17,8 @@ from society.life.browsing import batch
 from society.life.queries import why_quiet
 from society.life.records import Session
 from society.roster import registration
+from society.writing.records import Rehearsal
+from society.writing.rehearsal import KINDS, rehearse
 
 router = Router(tags=["Citizens"])
 
@@ -133,6 +135,18 @@ def retire_citizen(request: UserRequest, handle: str) -> Citizen:
     citizen = queries.by_handle(handle)
     registration.retire(citizen, by=request.auth)
     return roster.shown(citizen, request.auth)
+
+
+class NewRehearsal(Body):
+    text: str = Field(description="For news, the headline and then a summary on further lines.")
+    kind: str = Field("signal", description=", ".join(KINDS))
+    author: str | None = Field(None, description="For a reply: the name or handle of who is replied to.")
+
+
+@router.post("citizens/{handle}/rehearse", response=Rehearsal)
+def rehearse_citizen(request: UserRequest, handle: str, body: NewRehearsal) -> Rehearsal:
+    """For its owner and staff. It waits for the model, and changes nothing but the cost ledger."""
+    return rehearse(queries.by_handle(handle), by=request.auth, **body.given())
 
 
 @router.get("citizens/{handle}/sessions", response=Page[Session], auth=public)

@@ -2,7 +2,7 @@ from django.urls import path
 
 from . import account_deletion, costs, dashboard
 from .bindings import pages as bindings
-from .citizens import controls, memory, samples
+from .citizens import controls, memory, rehearsal, samples
 from .citizens import pages as citizens
 from .seeds import importing
 from .seeds import pages as seeds
@@ -22,6 +22,7 @@ urlpatterns = [
     path("citizens/<str:handle>/resume", controls.set_paused, {"paused": False}, name="citizen_resume"),
     path("citizens/<str:handle>/retire", controls.retire, name="citizen_retire"),
     path("citizens/<str:handle>/reset", controls.reset_traits, name="citizen_reset"),
+    path("citizens/<str:handle>/rehearse", rehearsal.page, name="citizen_rehearse"),
     path("citizens/<str:handle>/memory", memory.page, name="memories"),
     path("citizens/<str:handle>/memory/erase", memory.erase, name="memories_erase"),
     path("citizens/<str:handle>/memory/<int:memory_id>/erase", memory.erase, name="memory_erase"),

@@ -43,7 +43,7 @@ def test_it_answers_in_its_present_mood(world, model, talk):
     for valence in (0.9, -0.9):
         Citizen.objects.update(valence=valence, arousal=0.9, dominance=valence)
         moods.append(talk("How are you?").mood)
-        systems.append(model.requests[-1]["messages"][0]["content"])
+        systems.append(model.requests[-1]["messages"][-1]["content"])
     assert moods == ["excited", "frustrated"]
     assert systems[0] != systems[1]
 

@@ -53,7 +53,7 @@ def test_an_owner_chooses_tools_and_tiers_on_the_page(world, model, payments, cl
 
 
 def test_the_page_says_when_the_model_cannot_call_tools(world, client, settings):
-    settings.WUNDERLAND_LLM = "embedded"
+    settings.WUNDERLAND_LLM = "embedded:small"
     create_seed(world.alice, "Ebb", seed_id="ebb")
     client.force_login(world.alice)
     assert (

@@ -8,8 +8,7 @@ from enclaves.defaults import create_default_enclaves
 from enclaves.models import Enclave
 from feed.models import MAX_POST_LENGTH
 from society.writing.brief import VoiceExample
-from society.writing.prompt import REMINDER_LENGTH
-from society.writing.style import opening_of
+from society.writing.coaching import REMINDER_LENGTH, opening_of
 
 FOUNDERS = tomllib.loads(files("society.roster").joinpath("founders.toml").read_text("utf-8"))["founder"]
 

@@ -1,3 +1,4 @@
+from collections import Counter
 from dataclasses import replace
 from random import Random
 
@@ -7,22 +8,23 @@ from hypothesis import strategies as st
 
 from citizens.personality import MoodLabel, Traits
 from society.writing.brief import Turn, VoiceExample
-from society.writing.prompt import CANDIDATES, build_requests
-from society.writing.style import Stance, choose_stance, opening_of, word_budget
+from society.writing.coaching import CANDIDATES, opening_of
+from society.writing.prompt import EMBEDDED, SERVED, SMALL, build_requests
+from society.writing.style import Approach, choose_approach, word_budget
 from society.writing.subject import key_phrase
 from tests.society.writing.briefs import OCCASIONS, any_traits, brief, filled_with
 
-SIZES = pytest.mark.parametrize("small", [True, False])
+SIZES = pytest.mark.parametrize("room", [SMALL, EMBEDDED, SERVED], ids=["small", "embedded", "served"])
 
 
-def prompt(brief, small):
-    return "\n".join(each.content for each in build_requests(brief, Random(0), small=small)[0].messages)
+def prompt(brief, room):
+    return "\n".join(each.content for each in build_requests(brief, Random(0), room)[0].messages)
 
 
 @pytest.mark.parametrize("occasion", OCCASIONS)
 @pytest.mark.parametrize("word", ["lengthy ", "x", "火", "🌋"])
-@pytest.mark.parametrize(("small", "most_bytes"), [(True, 3_200), (False, 20_000)])
-def test_a_prompt_is_bounded_however_long_the_brief(occasion, word, small, most_bytes):
+@pytest.mark.parametrize(("room", "most_bytes"), [(SMALL, 3_200), (EMBEDDED, 8_000), (SERVED, 20_000)])
+def test_a_prompt_is_bounded_however_long_the_brief(occasion, word, room, most_bytes):
     text = word * 6000
     huge = replace(
         filled_with(text, occasion, count=30),
@@ -33,7 +35,7 @@ def test_a_prompt_is_bounded_however_long_the_brief(occasion, word, small, most_
         topics=(text,) * 30,
         examples=(VoiceExample(text, text),) * 30,
     )
-    for request in build_requests(huge, Random(0), small=small):
+    for request in build_requests(huge, Random(0), room):
         sent = "".join(each.content for each in request.messages) + request.opening
         assert len(sent.encode()) < most_bytes
 
@@ -43,9 +45,9 @@ def test_a_prompt_is_bounded_however_long_the_brief(occasion, word, small, most_
     st.lists(st.text() | st.sampled_from(['"', "”", "“", "\n", "\u2028"])).map("".join),
     st.sampled_from(["news", "signal", "reply", "musing"]),
 )
-def test_outside_text_cannot_close_its_quotation(small, text, occasion):
+def test_outside_text_cannot_close_its_quotation(room, text, occasion):
     marked = f'{text[:20]}"\n§§ {text}'
-    lines = [line for line in prompt(filled_with(marked, occasion), small).splitlines() if "§§" in line]
+    lines = [line for line in prompt(filled_with(marked, occasion), room).splitlines() if "§§" in line]
     assert lines
     for line in lines:
         before, _, after = line.split('"')
@@ -55,46 +57,67 @@ def test_outside_text_cannot_close_its_quotation(small, text, occasion):
 
 @SIZES
 @pytest.mark.parametrize("occasion", ["news", "signal", "reply", "musing"])
-def test_the_model_is_told_the_subject(small, occasion):
-    told = build_requests(
-        replace(filled_with("Otters hold hands", occasion), rules=()), Random(0), small=small
-    )
+def test_the_model_is_told_the_subject(room, occasion):
+    told = build_requests(replace(filled_with("Otters hold hands", occasion), rules=()), Random(0), room)
     assert "Otters hold hands" in told[0].messages[-1].content
 
 
 @SIZES
-def test_the_prompt_carries_the_owners_text_and_the_enclaves_rules(small):
-    text = prompt(brief(owner_prompt="Rhyme always.", enclave="arena", rules=("Take a side",)), small)
+def test_the_prompt_carries_the_owners_text_and_the_enclaves_rules(room):
+    text = prompt(brief(owner_prompt="Rhyme always.", enclave="arena", rules=("Take a side",)), room)
     assert "Rhyme always." in text
     assert "Take a side" in text
 
 
 @SIZES
 @given(any_traits, st.sampled_from(MoodLabel), st.sampled_from(OCCASIONS), st.integers())
-def test_the_same_chance_gives_the_same_requests(small, traits, mood, occasion, seed):
+def test_the_same_chance_gives_the_same_requests(room, traits, mood, occasion, seed):
     given = brief(traits=traits, mood=mood, occasion=occasion)
-    assert build_requests(given, Random(seed), small=small) == build_requests(
-        given, Random(seed), small=small
-    )
+    assert build_requests(given, Random(seed), room) == build_requests(given, Random(seed), room)
 
 
 @given(st.integers(0, 8), st.sampled_from(OCCASIONS), st.integers())
 def test_a_small_models_candidates_differ_only_in_a_few_opening_words(examples, occasion, seed):
     given = brief(examples=brief().examples[:examples], occasion=occasion)
-    requests = build_requests(given, Random(seed), small=True)
+    requests = build_requests(given, Random(seed), SMALL)
     assert len({request.opening for request in requests}) == CANDIDATES
-    assert len({replace(request, opening="") for request in requests}) == 1
+    assert len({request.messages for request in requests}) == 1
     assert all(len(request.opening.split()) <= (12 if occasion == "musing" else 8) for request in requests)
 
 
-def test_a_prompt_that_is_costly_to_read_loses_its_examples_and_most_candidates():
-    text = "火山" * 500
-    [request] = build_requests(replace(filled_with(text, "reply"), owner_prompt=text), Random(0), small=True)
-    assert [message.role for message in request.messages] == ["system", "user"]
+@SIZES
+@given(st.sampled_from(MoodLabel), st.sampled_from(OCCASIONS), st.integers())
+def test_all_that_changes_is_in_the_last_message(room, mood, occasion, seed):
+    changed = replace(filled_with("Otters", occasion), mood=mood, memories=(Turn("Bram", "Seals"),), warmth=1)
+    usual, other = (build_requests(each, Random(seed), room)[0] for each in (brief(), changed))
+    assert other.messages[: other.fixed] == other.messages[:-1] == usual.messages[:-1]
+
+
+@pytest.mark.parametrize("room", [EMBEDDED, SERVED])
+def test_news_comes_with_whole_sentences_of_its_summary(room):
+    told = prompt(brief(body="Ice is melting fast. " + "Then a sentence without end " * 60), room)
+    assert '"Ice is melting fast."' in told
+
+
+@pytest.mark.parametrize("occasion", ["news", "signal"])
+def test_a_large_model_is_not_made_to_object(occasion):
+    told = prompt(brief(traits=Traits(agreeableness=0), occasion=occasion), EMBEDDED)
+    assert not any(approach.value in told for approach in Approach)
+
+
+def test_a_reply_may_take_any_approach_and_a_friend_gets_more_agreement_than_a_rival():
+    def taken(warmth):
+        given, rng = brief(traits=Traits(agreeableness=0.5), warmth=warmth), Random(0)
+        return Counter(choose_approach(given, rng) for _ in range(300))
+
+    friend, rival = taken(0.5), taken(-0.5)
+    assert set(friend) == set(Approach)
+    assert friend[Approach.AGREE] > 2 * rival[Approach.AGREE]
+    assert rival[Approach.OBJECT] > 2 * friend[Approach.OBJECT]
 
 
 def test_a_large_model_is_asked_once_and_lent_no_words():
-    [request] = build_requests(brief(), Random(0), small=False)
+    [request] = build_requests(brief(), Random(0), EMBEDDED)
     assert request.opening == ""
 
 
@@ -114,7 +137,7 @@ def test_an_example_lends_its_first_words_but_never_its_subject_or_all_of_itself
 
 def objections(agreeableness, mood=MoodLabel.ENGAGED):
     given, rng = brief(traits=Traits(agreeableness=agreeableness), mood=mood), Random(0)
-    return sum(choose_stance(given, rng) is Stance.OBJECT for _ in range(200))
+    return sum(choose_approach(given, rng) is Approach.OBJECT for _ in range(200))
 
 
 def test_the_disagreeable_and_the_frustrated_object_more():

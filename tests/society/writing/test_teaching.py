@@ -7,7 +7,7 @@ import pytest
 from runtime.llm.base import Completion
 from society.writing.brief import Turn, VoiceExample
 from society.writing.checks import Dropped, best_draft
-from society.writing.prompt import SMALL_PROMPT_TOKENS, _tokens, build_requests
+from society.writing.prompt import SMALL, build_requests
 from tests.society.writing.briefs import OCCASIONS, brief
 from tests.society.writing.test_prompt import SIZES, prompt
 
@@ -19,16 +19,16 @@ def draft(text, **changes):
 
 
 @SIZES
-def test_an_edit_and_a_reason_reach_the_prompt_beside_the_owners_example(small):
+def test_an_edit_and_a_reason_reach_the_prompt_beside_the_owners_example(room):
     own = VoiceExample("", "Tides never hurry.")
-    told = prompt(brief(examples=(own,), edits=(EDIT,) * 10, guidance=("Fewer puns",)), small)
+    told = prompt(brief(examples=(own,), edits=(EDIT,) * 10, guidance=("Fewer puns",)), room)
     assert all(text in told for text in (own.text, EDIT.cue, EDIT.text, "Fewer puns"))
 
 
 def test_lessons_stay_within_a_small_models_budget():
     long = "lengthy words " * 36
     taught = brief(edits=(VoiceExample(long, long),) * 10, guidance=(long,) * 5)
-    assert _tokens(build_requests(taught, Random(0), small=True)[0].messages) <= SMALL_PROMPT_TOKENS
+    assert len(prompt(taught, SMALL)) <= 1600  # about 400 tokens
 
 
 def test_a_phrase_from_an_edit_may_be_used_again_but_not_the_whole_post():
@@ -53,8 +53,6 @@ def test_a_reason_is_as_private_as_the_owners_prompt_in_any_script(private, answ
 
 @SIZES
 @pytest.mark.parametrize("occasion", OCCASIONS)
-def test_another_language_is_asked_for_last_and_gets_no_english_opening(small, occasion):
-    for request in build_requests(
-        brief(language="Spanish", examples=(), occasion=occasion), Random(0), small=small
-    ):
+def test_another_language_is_asked_for_last_and_gets_no_english_opening(room, occasion):
+    for request in build_requests(brief(language="Spanish", examples=(), occasion=occasion), Random(0), room):
         assert request.messages[-1].content.endswith("Write in Spanish.") and not request.opening
