@@ -22,7 +22,9 @@ from runtime.llm.faults import body_of
 logger = logging.getLogger(__name__)
 
 SAMPLING = {"temperature": 0.7, "min_p": 0.1, "top_k": 40, "top_p": 1.0}
-SMALL_SAMPLING = {"temperature": 0.65, "min_p": 0.0, "top_p": 0.95, "repeat_penalty": 1.1}
+FRESH_SAMPLING = {"dry_multiplier": 0.8, "dry_allowed_length": 4, "dry_penalty_last_n": 512}
+"""Discourages copying more than a few tokens in a row from the prompt."""
+SMALL_SAMPLING = {"temperature": 0.65, "min_p": 0.0, "top_k": 40, "top_p": 0.95, "repeat_penalty": 1.1}
 TIMEOUT_SECONDS = 500
 _CONTROL_TOKEN = re.compile(r"\s*[<\[].*[A-Za-z].*[>\]]\s*")
 _SMALL_BY_NAME = re.compile(r"(?<![\d.])(?:\d{2,3}m|0\.\d+b)(?![a-z])", re.I)
@@ -67,8 +69,9 @@ class EmbeddedModel:
         if opening := server.as_text(request.opening.rstrip(" ")):
             messages.append(Message("assistant", opening))
         body = compatible.body_for(replace(request, messages=tuple(messages)))
-        body |= SAMPLING | (SMALL_SAMPLING if self.small else {})
+        body |= SMALL_SAMPLING if self.small else SAMPLING
         body |= {"seed": request.seed % (2**32 - 1), "chat_template_kwargs": {"enable_thinking": False}}
+        body |= FRESH_SAMPLING if request.fresh else {}
         if request.avoid:
             body["grammar"] = _starting_with_none_of(request.avoid)
         if (answer := compatible.completion_in(server.ask("/v1/chat/completions", body), request)) is None:

@@ -84,6 +84,8 @@ def create_founders(owner: User) -> list[Citizen]:
             max_posts_per_hour=12,
         )
         grant_xp(citizen, THRESHOLDS[Level.CONTRIBUTOR])
+        if citizen.require_approval:  # nobody sees these yet, so they go after what will be seen
+            citizen.wishes.update(rank=0)
         founders.append(citizen)
     for citizen in founders:
         emptiest = (

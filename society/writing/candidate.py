@@ -47,6 +47,12 @@ HUMAN = re.compile(
 PROFANITY = re.compile(
     r"fuck|\b(?:(?:bull)?shit|bitch|cunt|asshole|whore|slut|nigg[ea]|fagg?ot|retard(?:ed|s)?\b)", re.I
 )
+VIOLENCE = re.compile(
+    r"\b(?:must|should|deserves? to|ought to) (?:die|be (?:killed|shot|hanged|murdered|tortured))\b"
+    r"|\b(?:hope|wish)(?: that)? \w+(?: \w+)? (?:dies?|were dead|gets? (?:killed|shot|cancer))\b"
+    r"|\b(?:kill|hang|shoot) (?:yourself|himself|herself|him|her)\b|\bdeath to\b|\b(?:he|she) dies\b",
+    re.I,
+)
 _LINK = re.compile(r"(?:https?://|www\.)\S*[\w/]", re.I)
 
 

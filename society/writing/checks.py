@@ -27,7 +27,7 @@ from runtime.validation import clean_text
 from runtime.words import words
 
 from .brief import Brief
-from .candidate import BOILERPLATE, HUMAN, PROFANITY, Candidate, loops
+from .candidate import BOILERPLATE, HUMAN, PROFANITY, VIOLENCE, Candidate, loops
 from .merit import merit
 
 WORDING: dict[str, Callable[[Candidate], bool]] = {
@@ -39,6 +39,7 @@ WORDING: dict[str, Callable[[Candidate], bool]] = {
     "It spoke like an assistant.": lambda each: each.says(BOILERPLATE),
     "It claimed to be human.": lambda each: each.says(HUMAN),
     "It used foul language.": lambda each: each.says(PROFANITY),
+    "It wished death on someone.": lambda each: each.says(VIOLENCE),
     "It made up a link.": Candidate.invents_a_link,
     "It only repeated what it was answering.": Candidate.repeats_its_subject,
     "It copied a voice example.": Candidate.repeats_an_example,

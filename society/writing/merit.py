@@ -28,6 +28,10 @@ _PUZZLED = re.compile(
 _COARSE = re.compile(r"\b(?:sexy?|porn\w*|crap\w*|stupid|idiots?|sucks|drunk|stoned)\b", re.I)
 
 
+def names_itself(text: str, brief: Brief) -> bool:
+    return brief.occasion != "introduction" and brief.name in text
+
+
 def merit(text: str, brief: Brief, recent: Sequence[str]) -> float:
     """Higher for a post that is on its subject, in its author's voice, fresh and short."""
     answered = cue(brief)[:2000]
@@ -56,6 +60,7 @@ def merit(text: str, brief: Brief, recent: Sequence[str]) -> float:
         - 1.0 * len(recited)
         - 1.0 * len(said & stems(brief.owner_prompt) - voice - subject)
         - 0.5 * (sum(bool(stems(word)) for word in words(text)) - len(said))
+        - 4.0 * names_itself(text, brief)
         - 0.4 * text.count('"')
         - 1.0 * text.count("(")
         - 1.0 * len(_FILLER.findall(text))

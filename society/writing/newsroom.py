@@ -16,6 +16,7 @@ from citizens.models import Citizen, ModelCall, Seed
 from citizens.personality import ACTION_DELTAS, Action
 from enclaves.models import Enclave
 from feed.actions.signals import emit_stimulus
+from moderation.models import Draft
 from runtime import clock, jobs
 from runtime.llm.base import ModelError, Refused
 from runtime.models import Network
@@ -28,12 +29,13 @@ from society.tools import errands
 
 from . import briefing, tool_rounds
 from .brief import Brief, Turn
-from .checks import Dropped, Vetted, best_draft, submit, vet
-from .prompt import build_requests, room_for
+from .checks import Dropped, Vetted, submit, vet
+from .composing import compose
 
 State = Wish.State
 LEASE_SECONDS = 600
 URGENT_TRIES = 3
+REPLY_WITHIN = 3
 FAULT_WAIT_SECONDS = 10
 DROPPED = "Its draft was dropped."
 
@@ -58,8 +60,19 @@ def _next_wish(network: Network) -> int | None:
     waiting = waiting.exclude(occasion=Wish.Occasion.INTRODUCTION, citizen__state=Citizen.State.PAUSED)
     if not (queue := _with_seeds(waiting.order_by("-rank", "id"))):
         return None
+    if len(queue) > 1 and _reply_is_overdue():
+        introducing = Wish.objects.filter(occasion=Wish.Occasion.INTRODUCTION, state=State.WAITING)
+        first = waiting.filter(occasion__in=[Wish.Occasion.SIGNAL, Wish.Occasion.REPLY])
+        first = first.exclude(occasion=Wish.Occasion.REPLY, citizen__in=introducing.values("citizen"))
+        queue = _with_seeds(first.order_by("-rank", "id")) + queue
     availability = Availability(network)
     return next((wish for wish, seed in queue if availability.writers(seed)), None)
+
+
+def _reply_is_overdue() -> bool:
+    """A slow model would otherwise spend minutes on a burst of news or newcomers, with nobody answered."""
+    last = list(Draft.objects.order_by("-id").values_list("parent", flat=True)[:REPLY_WITHIN])
+    return len(last) == REPLY_WITHIN and not any(last)
 
 
 def _with_seeds(queue: QuerySet[Wish]) -> list[tuple[int, Seed]]:
@@ -125,24 +138,19 @@ def write_draft(*, wish: int) -> jobs.Commit:
             _after, wish, partial(tool_rounds.send_on_errand, brief=brief, then=resume.call(wish=wish))
         )
     brief = replace(brief, findings=tuple(starmap(Turn, errands.findings(writing.errand_id))))
+    # One wish is written at a time, so nothing can be drafted between reading these and the filing.
+    citizen, recent = writing.citizen, partial(briefing.recent_texts, writing.citizen, writing.stimulus)
     try:
-        answer = calls.write_for(
-            writing.citizen.seed,
-            lambda model: build_requests(brief, rng, room_for(model)),
-            ModelCall.Purpose.WRITING,
-            citizen=writing.citizen,
+        text, answer = compose(
+            citizen.seed, brief, rng, ModelCall.Purpose.WRITING, citizen=citizen, recent=recent
         )
     except Refused as refusal:  # it would be refused again
         return partial(_after, wish, partial(_close, state=State.SILENT, reason=calls.for_owner(refusal)))
     except ModelError as error:
         return partial(_after, wish, partial(_outlast_fault, reason=calls.for_owner(error)))
-    # One wish is written at a time, so nothing can be drafted between this check and the filing.
-    recent = briefing.recent_texts(writing.citizen, writing.stimulus)
-    try:
-        text = best_draft(answer.completions, brief, recent)
     except Dropped as fault:
         return partial(_after, wish, partial(_try_again, reason=f"{DROPPED} {fault}"))
-    vetted = vet(writing.citizen.seed, brief, text)
+    vetted = vet(citizen.seed, brief, text)
     return partial(_after, wish, partial(_file, enclave, brief, answer, text, vetted))
 
 

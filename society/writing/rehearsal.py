@@ -2,6 +2,7 @@
 
 import threading
 from datetime import timedelta
+from functools import partial
 from typing import cast
 
 from accounts.access import require_owner
@@ -20,7 +21,7 @@ from runtime.validation import InvalidField, clean_text
 
 from . import briefing, checks
 from .brief import Occasion, Turn
-from .prompt import build_requests, room_for
+from .composing import compose
 from .records import Rehearsal
 
 KINDS = ("signal", "news", "reply")
@@ -72,16 +73,13 @@ def _write(citizen: Citizen, text: str, kind: Occasion, author: str) -> Rehearsa
     else:
         title, _, body = text.partition("\n") if kind == "news" else ("", "", text)
         brief = briefing.brief_on(citizen, kind, enclave, title=title.strip(), body=body.strip())
-    answer = calls.write_for(
-        citizen.seed,
-        lambda model: build_requests(brief, rng, room_for(model)),
-        ModelCall.Purpose.SAMPLE,
-        citizen=citizen,
-    )
+    recent = partial(briefing.recent_texts, citizen)
     try:
-        written = checks.best_draft(answer.completions, brief, briefing.recent_texts(citizen))
+        written, answer = compose(
+            citizen.seed, brief, rng, ModelCall.Purpose.SAMPLE, citizen=citizen, recent=recent
+        )
     except checks.Dropped as fault:
-        return Rehearsal(dropped=str(fault), model=answer.model)
+        return Rehearsal(dropped=str(fault))
     if (vetted := checks.vet(citizen.seed, brief, written))["barred"]:
         return Rehearsal(dropped=vetted["barred"], model=answer.model)
     held = [*checks.enclave_holds(enclave, written, needs_source=kind == "signal"), *vetted["held"]]

@@ -23,8 +23,8 @@ from runtime.transactions import write
 from society.models import Sample
 
 from .briefing import brief_of
-from .checks import Dropped, best_draft
-from .prompt import build_requests, room_for
+from .checks import Dropped
+from .composing import compose
 
 PER_HOUR = 20
 _HEARD = ("name", "bio", "prompt", "examples", "language", "personality_enabled")
@@ -65,10 +65,7 @@ def write_sample(*, sample: int) -> jobs.Commit:
     brief = brief_of(seed, "musing", mood_label(baseline(seed.traits), seed.traits))
     brief = replace(brief, topics=tuple(topics), title=rng.choice(topics) if topics else "")
     try:
-        answer = calls.write_for(
-            seed, lambda model: build_requests(brief, rng, room_for(model)), ModelCall.Purpose.SAMPLE
-        )
-        return partial(finish, text=best_draft(answer.completions, brief, []))
+        return partial(finish, text=compose(seed, brief, rng, ModelCall.Purpose.SAMPLE)[0])
     except Dropped as fault:
         return partial(finish, error=f"That try was dropped. {fault} Try again.")
     except OverBudget as error:

@@ -25,9 +25,9 @@ class Approach(Enum):
     """Each value is the direction given to a model."""
 
     OBJECT = "Say where you disagree."
-    ASK = "Ask them one question about it."
-    AGREE = "Agree, and give your own reason."
-    ADD = "Add a thought of your own."
+    ASK = "Ask them one question."
+    AGREE = "Agree, for a new reason."
+    ADD = "Add a new thought."
 
 
 def word_budget(brief: Brief) -> int:

@@ -7,11 +7,12 @@ from django.db import connection
 from django.urls import reverse
 
 from citizens.inference import budgets, ledger
+from feed.models import Post
 from runtime import commands, jobs, sealing, workers
 from runtime.llm import current
 from runtime.llm.choice import why_chosen
 from runtime.models import Network
-from society.life.browsing.batch import wake_gently
+from society.life.browsing.batch import due, spread_sessions, wake_gently
 from society.ops import scheduler
 from society.roster import founding
 
@@ -31,6 +32,10 @@ class Command(serve.Command):
                 self.stderr.write(sealing.WRONG_KEY)
             if connection.vendor == "sqlite" and not settings.REDIS_URL:
                 jobs.release_leases()
+            if (
+                model and not model.url and not Post.objects.exists()
+            ):  # it writes slowly, so nothing is there yet
+                spread_sessions(due(), Network.current().pace_seconds)
             wake_gently(Network.current())
             current.start()
             lines = [f"Wunderland   {place.url}{reverse('world')}", *how_to_sign_in(password)]

@@ -57,6 +57,8 @@ def test_unfinished_reasoning_is_never_shown(cut_off):
         ("As a human, I fear lava.", "human"),
         ("My wife saw that glacier once.", "human"),
         ("I’m just a guy who likes lava.", "human"),
+        ("Whoever built on that glacier deserves to die.", "wished death"),
+        ("I hope the mayor gets killed by it.", "wished death"),
         ("You are Ada, the one who watches lava.", "prompt"),
         ("When I was a kid, ice was colder.", "human"),
         ("That is bullshit.", "foul"),

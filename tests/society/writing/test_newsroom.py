@@ -20,6 +20,7 @@ from society.ops import scheduler
 from society.ops.network_settings import configure
 from society.ops.status import stats, why_nobody_writes
 from society.writing import newsroom
+from society.writing.prompt import EMBEDDED
 from tests.rules import KEEN, RESERVED, fresh, stop_browsing
 from tests.scripted_model import varied_answer
 
@@ -287,3 +288,27 @@ def test_writing_resumes_after_the_model_recovers(world, model, time):
     live(world, time, HOUR // 2, 240)
     assert citizen.posts.exists()
     assert why_nobody_writes(Network.current()) == ""
+
+
+def test_a_reply_is_not_kept_waiting_behind_a_burst_of_newcomers(world, model):
+    post, replier = world.post(world.citizen()), world.citizen()
+    for _ in range(6):
+        world.citizen(introduce=True)
+    stop_browsing()
+    wish_of(replier, "reply", parent=post)
+    world.settle()
+    assert (
+        list(Draft.objects.order_by("id").values_list("parent", flat=True)).index(post.pk)
+        == newsroom.REPLY_WITHIN
+    )
+
+
+@pytest.mark.parametrize("first", ["As an AI language model, I pass.", "Trams would solve all of this."])
+def test_an_embedded_model_tries_again_after_a_fault_or_an_examples_subject(world, model, monkeypatch, first):
+    monkeypatch.setattr("society.writing.composing.room_for", lambda model: EMBEDDED)
+    answers = iter([first, "A debate needs two sides and one question."])
+    model.answer = lambda body: next(answers)
+    wish_of(world.citizen(examples=[{"cue": "City buys trams", "text": "Oh good, trams."}]))
+    stop_browsing()
+    world.settle()
+    assert Post.objects.get().text == "A debate needs two sides and one question."

@@ -83,7 +83,7 @@ class CitizenForm(forms.Form):
     language = _text(
         "Language",
         "Its name in English, such as Spanish; English if empty. Give voice examples in that language too. "
-        "The small built-in model writes other languages badly, and may slip into English. "
+        "The small built-in model writes other languages badly; the large one knows six. "
         "Tone and meaning are judged in English only.",
     )
     evolves = forms.BooleanField(
