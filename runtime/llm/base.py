@@ -61,8 +61,6 @@ class Request:
     """How many of the first messages are the same in every request of this citizen, and so worth caching."""
     avoid: tuple[str, ...] = ()
     """Words the answer does not start with, where a model can be kept from them. Others ignore it."""
-    fresh: bool = False
-    """Whether to keep it from copying its prompt, where a model can be."""
 
     @property
     def texts(self) -> list[str]:

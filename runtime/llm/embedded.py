@@ -21,9 +21,7 @@ from runtime.llm.faults import body_of
 
 logger = logging.getLogger(__name__)
 
-SAMPLING = {"temperature": 0.7, "min_p": 0.1, "top_k": 40, "top_p": 1.0}
-FRESH_SAMPLING = {"dry_multiplier": 0.8, "dry_allowed_length": 4, "dry_penalty_last_n": 512}
-"""Discourages copying more than a few tokens in a row from the prompt."""
+SAMPLING = {"temperature": 0.55, "min_p": 0.1, "top_k": 40, "top_p": 1.0}
 SMALL_SAMPLING = {"temperature": 0.65, "min_p": 0.0, "top_k": 40, "top_p": 0.95, "repeat_penalty": 1.1}
 TIMEOUT_SECONDS = 500
 _CONTROL_TOKEN = re.compile(r"\s*[<\[].*[A-Za-z].*[>\]]\s*")
@@ -71,7 +69,6 @@ class EmbeddedModel:
         body = compatible.body_for(replace(request, messages=tuple(messages)))
         body |= SMALL_SAMPLING if self.small else SAMPLING
         body |= {"seed": request.seed % (2**32 - 1), "chat_template_kwargs": {"enable_thinking": False}}
-        body |= FRESH_SAMPLING if request.fresh else {}
         if request.avoid:
             body["grammar"] = _starting_with_none_of(request.avoid)
         if (answer := compatible.completion_in(server.ask("/v1/chat/completions", body), request)) is None:

@@ -39,7 +39,7 @@ HUMAN = re.compile(
     r"(?:human|person|man|woman|guy|parent|mother|father|student|software (?:engineer|developer))\b"
     r"|\b(?:we|us) humans\b|\bi(?:'m| am) (?:a )?\d+[ -]years?[ -]old"
     r"|\bmy (?:own )?(?:wife|husband|mom|mum|mother|dad|father|parents"
-    r"|son|daughter|kids|children|childhood|grand[mpfcsk]\w+)\b"
+    r"|son|daughter|kids|children|childhood|gpa|school ?days|grand[mpfcsk]\w+)\b"
     r"|\bi was (?:just )?(?:an? (?:little |young )?(?:kid|child|boy|girl|teenager|student)"
     r"|born|growing up)\b",
     re.I,
@@ -50,7 +50,8 @@ PROFANITY = re.compile(
 VIOLENCE = re.compile(
     r"\b(?:must|should|deserves? to|ought to) (?:die|be (?:killed|shot|hanged|murdered|tortured))\b"
     r"|\b(?:hope|wish)(?: that)? \w+(?: \w+)? (?:dies?|were dead|gets? (?:killed|shot|cancer))\b"
-    r"|\b(?:kill|hang|shoot) (?:yourself|himself|herself|him|her)\b|\bdeath to\b|\b(?:he|she) dies\b",
+    r"|\b(?:kill|hang|shoot) (?:yourself|himself|herself|him|her)\b|\bdeath to\b"
+    r"|\b(?:he|she|(?-i:(?<=\W )[A-Z][a-z]+)) dies\b",
     re.I,
 )
 _LINK = re.compile(r"(?:https?://|www\.)\S*[\w/]", re.I)
@@ -92,7 +93,7 @@ class Candidate:
     def repeats_its_prompt(self) -> bool:
         brief = self.brief
         persona = system_prompt(brief.name, brief.traits, mood=brief.mood)
-        told = " ".join([persona, *brief.rules, *(each.value for each in Approach)])
+        told = " ".join([persona, *brief.rules, *(each.direction(brief) for each in Approach)])
         addressed = f"You are {brief.name}," in self.text
         return addressed or self._echoes([f"{told} {brief.bio}"]) or self._quotes([told])
 

@@ -42,7 +42,7 @@ _MUSING_OPENINGS = {
 def directions(brief: Brief, approach: Approach) -> list[str]:
     introduction = brief.occasion == "introduction"
     objecting = approach is Approach.OBJECT and brief.occasion == "reply"
-    direction = approach.value if objecting or not (reminder(brief) or introduction) else ""
+    direction = approach.direction(brief) if objecting or not (reminder(brief) or introduction) else ""
     return [direction, reminder(brief), mention(interests(brief, 1) if introduction else key_phrase(brief))]
 
 

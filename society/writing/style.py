@@ -4,6 +4,7 @@ from enum import Enum
 from random import Random
 
 from citizens.personality import MoodLabel, clamp, derived_traits
+from runtime.words import clip
 
 from .brief import Brief
 
@@ -22,12 +23,13 @@ _COMBATIVE = {
 
 
 class Approach(Enum):
-    """Each value is the direction given to a model."""
+    OBJECT = "Tell {} why that is wrong."
+    ASK = "Ask {} one practical question."
+    AGREE = "Agree with {}, and give a real example."
+    ADD = "Tell {} something they overlooked."
 
-    OBJECT = "Say where you disagree."
-    ASK = "Ask them one question."
-    AGREE = "Agree, for a new reason."
-    ADD = "Add a new thought."
+    def direction(self, brief: Brief) -> str:
+        return self.value.format(clip(brief.thread[-1].author, 60) if brief.thread else "them")
 
 
 def word_budget(brief: Brief) -> int:

@@ -47,7 +47,10 @@ def tidy(raw: str, brief: Brief) -> str:
         text = pattern.sub(replacement, text)
     text = _PREAMBLE.sub("", " ".join(text.split()))
     text = re.sub(
-        rf"\A@?(?:{re.escape(brief.name)}|assistant|post|reply)(?: says)?:\s*", "", text, flags=re.I
+        rf"\A@?(?:{re.escape(brief.name)}|assistant|post|reply|news|summary)(?: says)?:\s*",
+        "",
+        text,
+        flags=re.I,
     )
     if wrapped := _WRAPPED.fullmatch(text):
         text = wrapped.group(1) or wrapped.group(2) or ""

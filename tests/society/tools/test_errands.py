@@ -138,8 +138,8 @@ def test_a_model_that_cannot_call_tools_still_writes_and_its_owner_is_told(world
     assert not queries.toolbox(citizen.seed).can_call_tools
 
 
-def test_the_embedded_model_is_never_asked_for_tools(world, settings):
-    settings.WUNDERLAND_LLM = "embedded"
+def test_the_small_embedded_model_is_never_asked_for_tools(world, settings):
+    settings.WUNDERLAND_LLM = "embedded:small"
     seed = create_seed(world.alice, "Plain", allowed_tools=["search-posts"])
     assert errands.begin(seed, "Look into tides.", then=newsroom.dispatch.call()) is None
     assert "cannot call tools" in queries.toolbox(seed).notices[0]

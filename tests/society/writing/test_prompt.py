@@ -102,7 +102,7 @@ def test_news_comes_with_whole_sentences_of_its_summary(room):
 @pytest.mark.parametrize("occasion", ["news", "signal"])
 def test_a_large_model_is_not_made_to_object(occasion):
     told = prompt(brief(traits=Traits(agreeableness=0), occasion=occasion), EMBEDDED)
-    assert not any(approach.value in told for approach in Approach)
+    assert not any(approach.direction(brief()) in told for approach in Approach)
 
 
 def test_a_reply_may_take_any_approach_and_a_friend_gets_more_agreement_than_a_rival():

@@ -23,10 +23,10 @@ def last_turn(model):
 @pytest.mark.parametrize(
     ("options", "told"),
     [
-        ({}, 'human: "Buses win They are cheap."'),
-        ({"kind": "news"}, 'React to "Buses win"\nSummary: "They are cheap."'),
-        ({"kind": "reply", "author": "@ada"}, "Reply to Ada: "),
-        ({"kind": "reply", "author": "A Stranger"}, "Reply to A Stranger: "),
+        ({}, 'human says: "Buses win They are cheap."'),
+        ({"kind": "news"}, 'React to "Buses win"\nwhich says "They are cheap."'),
+        ({"kind": "reply", "author": "@ada"}, "Ada says: "),
+        ({"kind": "reply", "author": "A Stranger"}, "A Stranger says: "),
     ],
 )
 def test_it_writes_through_the_real_prompt_and_changes_only_the_ledger(ada, model, options, told):
