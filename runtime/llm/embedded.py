@@ -15,7 +15,7 @@ from tempfile import TemporaryFile
 from typing import Any
 
 from runtime.http import FetchError, fetch
-from runtime.llm import cache, compatible, llama_server, machine
+from runtime.llm import cache, compatible, llama_server, machine, tool_choice
 from runtime.llm.base import SMALL_PARAMETERS, Completion, Message, ModelError, Progress, Refused, Request
 from runtime.llm.faults import body_of
 
@@ -59,8 +59,10 @@ class EmbeddedModel:
         return [self._answer(self._server, request) for request in requests]
 
     def _answer(self, server: "_Server", request: Request) -> Completion:
+        functions = request.functions
+        request = tool_choice.put(request) if functions else request
         messages = [replace(each, content=server.as_text(each.content)) for each in request.messages]
-        if "/system_override" in server.template and not request.functions:
+        if "/system_override" in server.template:
             # Without these SmolLM3 reasons aloud, and puts today's date before the part that is cached.
             told = messages.pop(0).content if messages[0].role == "system" else ""
             messages.insert(0, Message("system", f"{told} /no_think /system_override"))
@@ -69,11 +71,13 @@ class EmbeddedModel:
         body = compatible.body_for(replace(request, messages=tuple(messages)))
         body |= SMALL_SAMPLING if self.small else SAMPLING
         body |= {"seed": request.seed % (2**32 - 1), "chat_template_kwargs": {"enable_thinking": False}}
+        if functions:
+            body["response_format"] = tool_choice.answer_format(functions)
         if request.avoid:
             body["grammar"] = _starting_with_none_of(request.avoid)
         if (answer := compatible.completion_in(server.ask("/v1/chat/completions", body), request)) is None:
             raise ModelError("The embedded model gave no answer.", retry=True)
-        return answer
+        return tool_choice.read(answer) if functions else answer
 
 
 class _Server:

@@ -1,5 +1,6 @@
 """A real small model, converted to GGUF and run on llama.cpp."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -10,7 +11,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from tokenizers import Tokenizer
 
-from runtime.llm.base import Message, ModelError, Refused, Request
+from runtime.llm.base import Function, Message, ModelError, Refused, Request
 from runtime.llm.choice import build_model
 from runtime.llm.embedded import EmbeddedModel
 
@@ -125,3 +126,16 @@ def test_an_unprepared_model_asks_to_be_tried_later():
     with pytest.raises(ModelError) as raised:
         build_model("embedded").complete([STORY])
     assert raised.value.retry
+
+
+def test_asked_for_a_tool_it_names_one_that_was_offered_or_none(model):
+    search = Function(
+        "search", "Search the news.", {"type": "object", "properties": {"query": {"type": "string"}}}
+    )
+    asked = Request((Message("user", "Search for ferries."),), 50, functions=(search,))
+    answers = [
+        each for each in model.complete([replace(asked, seed=seed) for seed in range(3)]) if not each.cut_off
+    ]
+    assert answers
+    for answer in answers:
+        assert [call.name for call in answer.calls] == ["search"] or json.loads(answer.text)["tool"] == "DONE"
