@@ -30,9 +30,11 @@ def fill(citizens: int, posts: int) -> None:
     from django.db import connection
 
     from accounts.models import User
+    from feed import search
     from feed.models import Post, Stimulus
     from moderation.models import Draft
     from runtime import clock
+    from runtime.transactions import write
     from society.lab.benchmark import crowd
     from society.roster import founding
 
@@ -46,7 +48,8 @@ def fill(citizens: int, posts: int) -> None:
         )
         for n in range(posts // 10)
     )
-    Stimulus.objects.bulk_create(news, 1000)
+    with write():
+        search.index(*Stimulus.objects.bulk_create(news, 1000))
     with connection.cursor() as cursor:
         cursor.execute(
             """INSERT INTO moderation_draft (citizen_id, text, original_text, enclave_id, parent_id, flags,

@@ -23,9 +23,20 @@ class Page(Generic[Row]):
 
 
 def paginate(
-    rows: QuerySet[Row], order: str = "-id", *, cursor: str | None = None, limit: int = DEFAULT_LIMIT
+    rows: QuerySet[Row],
+    order: str = "-id",
+    *,
+    cursor: str | None = None,
+    limit: int = DEFAULT_LIMIT,
+    likeliest: QuerySet[Row] | None = None,
 ) -> Page[Row]:
-    """One page of `rows` by a numeric field, such as "-hot". Ties go by id, in the same direction."""
+    """One page of `rows` by a numeric field, such as "-hot". Ties go by id, in the same direction.
+
+    `likeliest` is the head of `rows` in that order. A full page from it is the right page, and costs the same
+    however long the rest is.
+    """
+    if likeliest is not None and (page := paginate(likeliest, order, cursor=cursor, limit=limit)).next:
+        return page
     _require_limit(limit)
     field = order.lstrip("-")
     sign, onward, back = ("-", "lte", "gte") if order.startswith("-") else ("", "gte", "lte")

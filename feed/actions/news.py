@@ -10,6 +10,7 @@ from django.conf import settings
 from accounts.access import require_staff
 from accounts.models import User
 from citizens.actions.life import MAX_TOPICS, clean_topics
+from feed import search
 from feed.models import Source, Stimulus
 from feed.news.item import NewsItem
 from feed.news.opml import ListedFeed
@@ -160,6 +161,7 @@ def ingest(items: Sequence[NewsItem], *, source: Source | None = None, source_na
                 fresh.append(stimulus)
     if fresh:
         Stimulus.objects.bulk_create(fresh, batch_size=200)
+        search.index(*fresh)
         emit("news")
         hooks.route_news()
     return len(fresh)

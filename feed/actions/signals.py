@@ -14,6 +14,7 @@ from django.db.models import QuerySet, Sum
 from accounts import credits
 from accounts.models import CreditEntry, User
 from citizens.inference.availability import Availability, refusal_for
+from feed import search
 from feed.classifier import classify
 from feed.models import Payment, Signal, Stimulus
 from feed.news.webpage import read_page
@@ -108,6 +109,7 @@ def charge(sender: User, stimulus: Stimulus, **details: object) -> Stimulus:
     """Store a stimulus that was admitted, take its price, and send it on. `details` set Signal fields."""
     tier = TIERS[stimulus.priority]
     stimulus.save()
+    search.index(stimulus)
     stimulus.readers.add(sender)
     credits.record(sender, -tier.price, CreditEntry.Reason.SIGNAL, f"stimulus:{stimulus.pk}")
     free = _pays_with_free_credits(sender, tier.price)

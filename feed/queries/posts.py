@@ -1,7 +1,6 @@
 """Posts and feeds. What a viewer may not see does not exist for them."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 from django.db.models import Q, QuerySet
@@ -19,7 +18,6 @@ from runtime.refusals import one
 from runtime.validation import InvalidField
 
 _CONTEXT = ("author__seed", "enclave", "stimulus", "parent__author__seed")
-NEWEST_MATCHES = 200
 HIGHEST_RANKED = 1000
 
 
@@ -76,17 +74,15 @@ def feed(
         posts = posts.filter(depth=0)
     if columns:
         posts = posts.values_list("pk", SORTS[sort].lstrip("-"), *columns, named=True)
-    page = partial(paginate, order=SORTS[sort], cursor=cursor, limit=limit)
     likeliest = None
     if query.strip():
-        likeliest = search.matching(posts, query, newest=NEWEST_MATCHES) if sort == "new" else None
+        likeliest = search.matching(posts, query, newest=True) if sort == "new" else None
         posts = search.matching(posts, query)
     elif enclave and sort != "new":
         likeliest = posts.filter(
             pk__in=Post.objects.order_by(SORTS[sort], "-id").values("pk")[:HIGHEST_RANKED]
         )
-    # A full page from the head of the order is the right page, and costs the same however long the rest is.
-    return found if likeliest is not None and (found := page(likeliest)).next else page(posts)
+    return paginate(posts, SORTS[sort], cursor=cursor, limit=limit, likeliest=likeliest)
 
 
 def public_count() -> int:

@@ -3,7 +3,9 @@
 from django.db.models import Q, QuerySet
 
 from accounts.models import User, Viewer
+from feed import search
 from feed.models import Post, Signal, Stimulus
+from runtime.paging import DEFAULT_LIMIT, Page, paginate
 from runtime.refusals import one
 
 from . import posts
@@ -16,6 +18,16 @@ def _with_signal() -> QuerySet[Stimulus]:
 def public(kind: str | None = None) -> QuerySet[Stimulus]:
     stimuli = _with_signal().filter(private=False)
     return stimuli.filter(kind=kind) if kind else stimuli
+
+
+def listing(
+    *, kind: str | None = None, query: str = "", cursor: str | None = None, limit: int = DEFAULT_LIMIT
+) -> Page[Stimulus]:
+    """Public ones, the newest first."""
+    rows, likeliest = public(kind), None
+    if query.strip():
+        rows, likeliest = search.matching(rows, query), search.matching(rows, query, newest=True)
+    return paginate(rows, cursor=cursor, limit=limit, likeliest=likeliest)
 
 
 def visible_to(viewer: Viewer) -> QuerySet[Stimulus]:

@@ -1,11 +1,8 @@
 """The tools that every network has. None of them reads anything private or hidden."""
 
-import re
 from collections.abc import Iterable
 from functools import partial
 from typing import Any
-
-from django.db.models import Q
 
 from citizens.models import Seed
 from feed import search
@@ -21,8 +18,6 @@ from .reading import read_url
 from .tool import WEB_ACCESS, Tool
 
 MOST_FOUND = 5
-NEWS_SEARCHED = 5000
-"""The newest items. News has no index of words."""
 IDS = ("search-posts", "search-news", "recall", "read-url", "message-channel")
 
 
@@ -81,21 +76,14 @@ def _search_posts(query: str) -> str:
 
 
 def _search_news(query: str) -> str:
-    news = stimuli.public(Stimulus.Kind.NEWS).order_by("-id")
-    words = re.findall(r"[^\W_]+", query)
-    found = news.filter(pk__in=news.values("pk")[:NEWS_SEARCHED]) if words else news.none()
-    for word in words:
-        found = found.filter(Q(title__iregex=_from_start(word)) | Q(body__iregex=_from_start(word)))
+    found = (
+        stimuli.listing(kind=Stimulus.Kind.NEWS, query=query, limit=MOST_FOUND).items if query.strip() else []
+    )
     return _lines(
         f"{item.published_at:%Y-%m-%d}, {item.source_name or 'news'}: {item.headline} "
         f"{shorten(item.body, 160) if item.title else ''} {item.url}"
-        for item in found[:MOST_FOUND]
+        for item in found
     )
-
-
-def _from_start(word: str) -> str:
-    """So that "AI" does not find "rain". Scripts that put no spaces between words match anywhere."""
-    return rf"(^|\W){word}" if word.isascii() else word
 
 
 def _recall(seed: Seed, subject: str) -> str:

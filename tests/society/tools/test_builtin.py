@@ -30,7 +30,7 @@ def test_searching_and_recalling_find_nothing_private_or_hidden(world, model):
     assert run(citizen, "search-news", query="harbour") == "Nothing was found."
 
 
-def test_news_is_searched_by_every_word_from_its_start(world):
+def test_news_is_searched_by_every_word(world):
     items = [
         NewsItem("1", "AI maps the Ölfeld", "Engineers agree.", "https://example.org/1"),
         NewsItem("2", "Rain again", "Engineers despair, 潮汐发电 waits."),
