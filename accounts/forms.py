@@ -12,6 +12,7 @@ from . import membership, queries
 from .models import User
 
 PASSWORD_RULE = "At least 8 characters. Not a common password, only digits, or close to your username."
+EMAIL_USE = "For resetting your password, once you confirm it by a link. It is never shown to other users."
 
 
 class SignUpForm(auth.BaseUserCreationForm[User]):
@@ -25,7 +26,7 @@ class SignUpForm(auth.BaseUserCreationForm[User]):
         required=False,
         max_length=254,
         widget=forms.EmailInput({"autocomplete": "email"}),
-        help_text="For resetting your password. It is never shown to other users.",
+        help_text=EMAIL_USE,
     )
 
     class Meta:
@@ -85,13 +86,32 @@ class EmailForm(forms.Form):
         required=False,
         max_length=254,
         widget=forms.EmailInput({"autocomplete": "email"}),
-        help_text="For resetting your password. It is never shown to other users.",
+        help_text=EMAIL_USE,
+    )
+    password = forms.CharField(
+        label="Your password",
+        required=False,
+        strip=False,
+        widget=forms.PasswordInput({"autocomplete": "current-password"}),
+        help_text="Needed only to change the address.",
     )
     email_drafts = forms.BooleanField(
         label="Email me when drafts wait",
         required=False,
         help_text="One email for all that wait, at most once an hour.",
     )
+
+    def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
+        shown = {"email": user.unconfirmed_email or user.email, "email_drafts": user.email_drafts}
+        super().__init__(*args, initial=shown, **kwargs)
+        self.user = user
+
+    def clean_password(self) -> None:
+        if self.cleaned_data.get("email") in (None, self.initial["email"]):
+            return
+        if not self.cleaned_data["password"]:
+            raise forms.ValidationError("Give your password to change the address.")
+        _check_password(self, self.user, "password")
 
 
 class TokenForm(forms.Form):

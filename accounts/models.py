@@ -35,6 +35,9 @@ def welcome(user: "User") -> "User":
 
 class User(AbstractUser):
     credits = models.PositiveIntegerField(default=0, editable=False, help_text="The sum of its ledger.")
+    unconfirmed_email = models.EmailField(
+        blank=True, help_text="It becomes the email address once it is confirmed."
+    )
     email_drafts = models.BooleanField(default=False, help_text="Send an email when drafts are waiting.")
     emailed_at = models.DateTimeField(null=True, blank=True, editable=False)
 

@@ -29,6 +29,13 @@ def request_reset(email: str, *, address: str, site_url: str) -> None:
         mail_reset_link.enqueue(user=user.pk, site_url=site_url)
 
 
+@write()
+def shut_out_others(user: User) -> None:
+    """After a reset, nothing that was set up with the old password leads back in."""
+    user.tokens.all().delete()
+    User.objects.filter(pk=user.pk).update(unconfirmed_email="")
+
+
 @jobs.slow("accounts.mail_reset_link", queue="network", lease_seconds=120)
 def mail_reset_link(*, user: int, site_url: str) -> jobs.Commit:
     account = User.objects.get(pk=user)

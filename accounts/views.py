@@ -25,7 +25,7 @@ from runtime.pages import posted, refusals_on, with_refusal
 from runtime.refusals import not_found
 from runtime.web.limits import client_of
 
-from . import forms, membership, queries, recovery, tokens
+from . import confirmation, forms, membership, queries, recovery, tokens
 from .access import signed_in
 from .models import WELCOME_CREDITS, User
 from .throttle import client_address
@@ -36,6 +36,14 @@ def next_page(request: HttpRequest) -> str:
     path = request.POST.get("next", request.GET.get("next", ""))
     on_site = path.startswith("/") and path.isprintable() and url_has_allowed_host_and_scheme(path, None)
     return path if on_site else ""
+
+
+def _site_url(request: HttpRequest) -> str:
+    return settings.WUNDERLAND_URL or request.build_absolute_uri("/")[:-1]
+
+
+def _tell_of_link(request: HttpRequest, user: User) -> None:
+    messages.info(request, f"To confirm {user.unconfirmed_email}, open the link that is on its way there.")
 
 
 @never_cache
@@ -54,9 +62,12 @@ def sign_up(request: HttpRequest) -> HttpResponse:
                 make_password(form.cleaned_data["password1"]),
                 email=form.cleaned_data.get("email", ""),
                 address=client_of(client_address(request)),
+                site_url=_site_url(request),
             )
             login(request, user, backend="django.contrib.auth.backends.ModelBackend")
             messages.success(request, f"Welcome. You have {user.credits} credits to spend on signals.")
+            if user.unconfirmed_email:
+                _tell_of_link(request, user)
             return redirect(onward or "dashboard")
     context = {
         "form": form,
@@ -102,10 +113,8 @@ def ask_for_reset(request: HttpRequest) -> HttpResponse:
     form = PasswordResetForm(posted(request))
     if form.is_valid():
         with refusals_on(form):
-            site_url = settings.WUNDERLAND_URL or request.build_absolute_uri("/")[:-1]
-            recovery.request_reset(
-                form.cleaned_data["email"], address=client_of(client_address(request)), site_url=site_url
-            )
+            address = client_of(client_address(request))
+            recovery.request_reset(form.cleaned_data["email"], address=address, site_url=_site_url(request))
             return redirect("password_sent")
     return with_refusal(render(request, "accounts/reset.html", {"form": form}), form)
 
@@ -121,8 +130,10 @@ class ChooseNewPassword(auth.PasswordResetConfirmView):
 
     def form_valid(self, form: "SetPasswordForm[User]") -> HttpResponse:
         lift_lock_out(username=form.user.username)
-        messages.success(self.request, "Your password is changed. Sign in with it.")
-        return super().form_valid(form)
+        response = super().form_valid(form)
+        recovery.shut_out_others(form.user)
+        messages.success(self.request, "Your password is changed, and your API tokens are revoked. Sign in.")
+        return response
 
 
 class ChangePassword(auth.PasswordChangeView):
@@ -144,7 +155,7 @@ def account(request: HttpRequest, **shown: Any) -> HttpResponse:
     user = signed_in(request.user)
     context = {
         "mail": bool(settings.EMAIL_URL),
-        "email_form": forms.EmailForm(initial={"email": user.email, "email_drafts": user.email_drafts}),
+        "email_form": forms.EmailForm(user),
         "token_form": forms.TokenForm(),
         "tokens": user.tokens.order_by("-id"),
     }
@@ -152,18 +163,42 @@ def account(request: HttpRequest, **shown: Any) -> HttpResponse:
 
 
 @login_required
+@sensitive_post_parameters()
 def change_email(request: HttpRequest) -> HttpResponse:
     if not settings.EMAIL_URL:
         raise not_found("page")
     if request.method != "POST":
         return redirect("account")
-    form = forms.EmailForm(request.POST)
+    user = signed_in(request.user)
+    form = forms.EmailForm(user, request.POST)
     if form.is_valid():
         with refusals_on(form):
-            membership.set_email(signed_in(request.user), **form.cleaned_data)
+            email, drafts = form.cleaned_data["email"], form.cleaned_data["email_drafts"]
+            membership.set_email(user, email, email_drafts=drafts, site_url=_site_url(request))
             messages.success(request, "Your email settings are saved.")
             return redirect("account")
     return with_refusal(account(request, email_form=form), form)
+
+
+@login_required
+@require_POST
+def resend_link(request: HttpRequest) -> HttpResponse:
+    user = signed_in(request.user)
+    if settings.EMAIL_URL and user.unconfirmed_email:
+        confirmation.request_link(user, user.unconfirmed_email, site_url=_site_url(request))
+        _tell_of_link(request, user)
+    return redirect("account")
+
+
+@never_cache
+def confirm_email(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
+    """Opening the link confirms nothing, since mail scanners open links too."""
+    owner = confirmation.account_of(user_id, token)
+    if owner is None or request.method != "POST":
+        return render(request, "accounts/confirm_email.html", {"account": owner})
+    confirmation.confirm(user_id, token)
+    messages.success(request, "Your email address is confirmed.")
+    return redirect("account")
 
 
 @login_required

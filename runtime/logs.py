@@ -11,7 +11,7 @@ from urllib.parse import unquote, urlsplit
 from django.conf import settings
 
 _SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|^SOLANA_RPC_URL$")
-_SHAPES = r"(?<=://)[^/\s@]+(?=@)|\bwl_[\w-]{20,}|(?<=Bearer )\S+|(?<=/password/reset/)\S+"
+_SHAPES = r"(?<=://)[^/\s@]+(?=@)|\bwl_[\w-]{20,}|(?:(?<=Bearer )|(?<=/password/reset/)|(?<=/confirm/))\S+"
 _SHORTEST = 8
 
 

@@ -20,11 +20,14 @@ from cryptography.hazmat.primitives.asymmetric import ed25519
 @dataclass
 class Mailbox:
     mails: list = field(default_factory=list)
+    channels: list = field(default_factory=list)
     reply: str = "250 OK"
 
     async def handle_DATA(self, server, session, envelope):
         if self.reply.startswith("250"):
             self.mails.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
+            encrypted = server.transport.get_extra_info("ssl_object") is not None
+            self.channels.append({"encrypted": encrypted, "signed_in": bool(session.authenticated)})
         return self.reply
 
 
@@ -38,12 +41,15 @@ def _serve(**options):
     server.stop()
 
 
+def send_through(settings, url):
+    for name, value in {"EMAIL_URL": url, **environ.Env.email_url_config(url)}.items():
+        setattr(settings, name, value)
+
+
 @pytest.fixture
 def mailbox(settings):
     with _serve() as (received, port):
-        settings.EMAIL_URL = f"smtp://127.0.0.1:{port}"
-        for name, value in environ.Env.email_url_config(settings.EMAIL_URL).items():
-            setattr(settings, name, value)
+        send_through(settings, f"smtp://127.0.0.1:{port}")
         yield received
 
 

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from accounts import credits, tokens
+from accounts.membership import require_free_name
 from accounts.models import User, welcome
-from accounts.queries import by_username, named
+from accounts.queries import by_username
 from accounts.records import Account, CreditEntry
 from runtime.transactions import write
-from runtime.validation import InvalidField, save_valid
+from runtime.validation import save_valid
 
 from .caller import Part
 from .paging import iterate
@@ -26,8 +27,7 @@ class Accounts(Part):
         user = User(username=username)
         user.set_unusable_password()
         with write():
-            if named(username).exists():
-                raise InvalidField("username", "that username is taken.", code="username_taken")
+            require_free_name(username)
             save_valid(user)
             welcome(user)
         return Account.of(user)

@@ -62,8 +62,8 @@ def test_one_client_asks_for_only_so_many_links(world, client, mailbox):
 def test_the_email_about_drafts_needs_an_address(world, alice, mailbox):
     assert "email" in alice.post("/account/email", {"email_drafts": "on"}).context["email_form"].errors
     assert 'value="not one"' in alice.post("/account/email", {"email": "not one"}).text
-    alice.post("/account/email", {"email": "alice@example.org", "email_drafts": "on"})
-    assert User.objects.get(email="alice@example.org", email_drafts=True) == world.alice
+    alice.post("/account/email", {"email": "alice@example.org", "email_drafts": "on", "password": PASSWORD})
+    assert User.objects.get(unconfirmed_email="alice@example.org", email_drafts=True) == world.alice
 
 
 def test_changing_the_password_needs_the_old_one_and_signs_out_other_browsers(world, alice, client):

@@ -37,7 +37,7 @@ def test_sign_up_asks_for_an_email_only_where_mail_is_configured(world, client, 
     assert 'name="email"' not in client.get("/sign-up").text
     settings.EMAIL_URL = "memorymail://"
     sign_up(client, "carol", email="carol@example.org")
-    assert User.objects.get(username="carol").email == "carol@example.org"
+    assert User.objects.get(username="carol").unconfirmed_email == "carol@example.org"
 
 
 @pytest.mark.parametrize("taken", ["Émile", "émile", "ALICE"])

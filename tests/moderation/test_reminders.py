@@ -2,6 +2,7 @@ import pytest
 from django.db import connection
 
 from accounts.membership import set_email
+from accounts.models import User
 from moderation import reminders
 from moderation.actions.drafts import reject
 from runtime.models import Job
@@ -11,7 +12,8 @@ from society.ops import scheduler
 @pytest.fixture
 def ada(world, mailbox):
     """A citizen whose owner asked for the email."""
-    set_email(world.alice, "alice@example.org", email_drafts=True)
+    User.objects.filter(pk=world.alice.pk).update(email="alice@example.org")
+    set_email(world.alice, "alice@example.org", email_drafts=True, site_url="")
     world.settle()
     return world.citizen("Ada", owner=world.alice, require_approval=True)
 
@@ -53,7 +55,7 @@ def test_there_is_at_most_one_mail_an_hour_and_none_without_a_newer_draft(world,
     assert len(mailbox.mails) == 1
     wait(1)
     assert len(mailbox.mails) == 2
-    set_email(world.alice, "alice@example.org", email_drafts=True)
+    set_email(world.alice, "alice@example.org", email_drafts=True, site_url="")
     wait(120)
     assert len(mailbox.mails) == 2
     assert not Job.objects.filter(name="moderation.remind", state=Job.State.QUEUED)
@@ -71,10 +73,10 @@ def test_a_draft_decided_within_the_grace_sends_nothing_and_the_next_has_its_own
 
 def test_mail_follows_the_switch(world, ada, mailbox, wait):
     world.draft(ada)
-    set_email(world.alice, "alice@example.org", email_drafts=False)
+    set_email(world.alice, "alice@example.org", email_drafts=False, site_url="")
     wait(10)
     assert not mailbox.mails
-    set_email(world.alice, "alice@example.org", email_drafts=True)
+    set_email(world.alice, "alice@example.org", email_drafts=True, site_url="")
     wait(0)
     assert len(mailbox.mails) == 1
 

@@ -45,14 +45,14 @@ PAGES = [
         /citizens/{handle}.atom /citizens/{handle}/moods /citizens/{handle}/standing
         /citizens/{handle}/picture /signals/new /stimuli /moderation /pulse /about /healthz /frame/badge
         /frame/banner /sign-up /sign-in /sign-out /password/reset /password/sent
-        /password/reset/{uidb64}/{token}""",
+        /password/reset/{uidb64}/{token} /email/confirm/{user_id}/{token}""",
     ),
     (
         SIGNED_IN,
         """/account /account/email /account/password /account/tokens /account/delete /approvals
         /approvals/changes /approvals/decide /approvals/history /approvals/calls /seeds /seeds/new
         /seeds/import /teams /dashboard /costs /citizens/new /signals /posts/{post_id}/report
-        /samples/{sample_id}""",
+        /samples/{sample_id} /account/email/resend""",
     ),
     (
         OWNER,
@@ -176,6 +176,7 @@ def ids(world, model, settings):
         "username": "bob",
         "uidb64": "MQ",
         "token": "x",
+        "user_id": alice.pk,
         "post_id": post.pk,
         "stimulus_id": send_signal(alice, SECRET, private=True).pk,
         "draft_id": world.draft(ada, SECRET).pk,

@@ -1,12 +1,13 @@
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.contrib.auth.admin import UserAdmin as PasswordsAdmin
 from django.contrib.auth.models import Group
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
-from accounts import credits
+from accounts import credits, recovery
+from accounts.membership import require_free_name
 from accounts.models import User, welcome
 from runtime.admin.bases import ActionAdmin
 from runtime.admin.fields import when
@@ -61,8 +62,8 @@ class UserAdmin(ActionAdmin, PasswordsAdmin[User]):
             _delete,
             "Deleted the account of {}.",
             _is_present,
-            explanation="This erases the person, retires their citizens and erases all that those wrote. "
-            "Their signals stay, as anonymous ones, and so do the ledgers. It cannot be undone.",
+            explanation="This erases the person, their signals and reports, and their citizens with all that "
+            "those wrote. The ledgers stay. It cannot be undone.",
             superusers_only=True,
         ),
     ]
@@ -79,11 +80,14 @@ class UserAdmin(ActionAdmin, PasswordsAdmin[User]):
         return [(None, {"fields": ["username", "email", "credits"]}), self.fieldsets[1]]
 
     def create(self, row: User, answers: dict[str, Any], by: User) -> User:
+        require_free_name(row.username)
         row.save()
         welcome(row)
         return row
 
     def update(self, row: User, changes: dict[str, Any], by: User) -> None:
+        if "username" in changes:
+            require_free_name(row.username, besides=row.pk)
         for right in ("is_active", "is_staff", "is_superuser"):
             if row == by and not getattr(row, right):
                 raise InvalidField(right, "you would lock yourself out; another superuser can do this.")
@@ -91,4 +95,8 @@ class UserAdmin(ActionAdmin, PasswordsAdmin[User]):
 
     def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> HttpResponse:
         with write():  # Django saves the whole row, balance included
-            return super().user_change_password(request, id, form_url)
+            response = super().user_change_password(request, id, form_url)
+            if isinstance(response, HttpResponseRedirect) and request.method == "POST":
+                recovery.shut_out_others(User.objects.get(pk=id))
+                messages.info(request, "The user's API tokens are revoked.")
+            return response
