@@ -20,7 +20,7 @@ LINKS_PER_MAILBOX = 3
 class _Tokens(PasswordResetTokenGenerator):
     key_salt = "accounts.confirmation"
 
-    def _make_hash_value(self, user: User, timestamp: int) -> str:  # type: ignore[override]
+    def _make_hash_value(self, user: User, timestamp: int) -> str:
         """A link is spent once either address or the password has changed."""
         return repr((user.pk, user.unconfirmed_email, user.email, user.password, timestamp))
 

@@ -102,8 +102,8 @@ class EmailForm(forms.Form):
     )
 
     def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
-        shown = {"email": user.unconfirmed_email or user.email, "email_drafts": user.email_drafts}
-        super().__init__(*args, initial=shown, **kwargs)
+        kwargs["initial"] = {"email": user.unconfirmed_email or user.email, "email_drafts": user.email_drafts}
+        super().__init__(*args, **kwargs)
         self.user = user
 
     def clean_password(self) -> None:

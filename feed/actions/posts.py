@@ -62,7 +62,8 @@ def publish_post(
     post.save()
     signing.sign(post)
     search.index(post)
-    settle(_receipts(post), key=f"post:{post.pk}")
+    if not post.private:  # XP is public
+        settle(_receipts(post), key=f"post:{post.pk}")
     if parent and parent.author_id != author.pk:
         circles = Circles()
         for one, other, received in (

@@ -2,83 +2,114 @@
 
 import re
 
-from axes.utils import reset as forget_failed_sign_ins
 from django.contrib.admin.models import LogEntry
 from django.contrib.contenttypes.models import ContentType
-from django.db.models import Q
-from django.db.models.functions import Coalesce
+from django.db.models import CharField, Max, Q, QuerySet
+from django.db.models.functions import Cast
 
-from accounts.models import User
+from accounts import removal as accounts
+from accounts.models import ApiToken, User
 from citizens.actions.life import change_state
-from citizens.models import Citizen, Evolution, Picture, Seed, fresh_seed_id
+from citizens.models import Citizen, Evolution, ModelCall, Picture, Seed, Topic, fresh_seed_id
+from feed import search
 from feed.actions.posts import set_hidden
+from feed.models import Post, Stimulus
 from feed.provenance import signing
 from moderation.actions.drafts import withdraw_all
-from moderation.models import Draft
+from moderation.models import Draft, ModerationEntry, Report
+from runtime import scrubbing
 from runtime.refusals import Refusal
 from runtime.transactions import write
 from society.bindings import removal as bindings
-from society.models import Binding
+from society.life import removal as signals
+from society.models import Binding, Team
 from society.teams import removal as teams
 from society.tools import removal as tools
+from society.tools.quotations import Quotations
+from society.writing import removal as prompts
 
 from .personas import removal as personas
 from .seeds import removal as seeds
 
 
-@write()
 def delete_account(user: User) -> None:
-    """Erase the person and all that their citizens wrote. Their signals stay, as anonymous ones."""
+    """Erase the person, what they and their citizens wrote, and the copies of it in others' records."""
+    _require_another_admin(user)
+    # Reading every prompt is slow, so it is done before other writers are kept waiting.
+    read_up_to = Draft.objects.aggregate(id=Max("id", default=0))["id"]
+    quoting = [draft.pk for draft in prompts.without(_quotations(user), Draft.objects.all())]
+    _erase(user, Draft.objects.filter(Q(pk__in=quoting) | Q(pk__gt=read_up_to)))
+
+
+def _require_another_admin(user: User) -> None:
     if user.is_superuser and not User.objects.filter(is_superuser=True, is_active=True).exclude(pk=user.pk):
         raise Refusal("last_admin", "The last admin's account cannot be deleted.", status=409)
+
+
+def _quotations(user: User) -> Quotations:
+    posts = Post.objects.filter(author__seed__owner=user, private=False).select_related("author__seed")
+    return Quotations(posts.iterator(), Stimulus.objects.filter(signal__sender=user))
+
+
+@write()
+def _erase(user: User, quoting: QuerySet[Draft]) -> None:
+    _require_another_admin(user)
+    quotations = _quotations(user)
+    prompts.erase(user, quotations, quoting)
+    tools.erase(user, quotations)
     _erase_from_admin_log(user)
-    forget_failed_sign_ins(username=user.username)
     for citizen in Citizen.objects.filter(seed__owner=user).select_related("seed"):
-        _erase(citizen)
-    for part in (teams, tools, bindings, personas, seeds):
+        _erase_citizen(citizen)
+    for part in (signals, teams, bindings, personas, seeds, accounts):
         part.erase(user)
-    user.seeds.update(name="Former citizen", bio="", prompt="", examples=[], language="")
-    user.signals.update(anonymous=True)
-    user.payments.update(content={}, anonymous=True, fingerprint="")
-    user.tokens.all().delete()
+    user.reports.update(reason="Erased with its reporter's account.")
     user.samples.all().delete()
-    user.refresh_from_db()
-    user.username = f"deleted#{user.pk}"  # no account can be given a name with # in it
-    user.email = user.first_name = user.last_name = ""
-    user.is_active = user.is_staff = user.is_superuser = user.email_drafts = False
-    user.set_unusable_password()
-    user.save()
+    ModelCall.objects.filter(owner=user).exclude(fault="").update(fault="")
+    _forget_unused_topics()
+    search.purge()
+    scrubbing.schedule()
 
 
 def _erase_from_admin_log(user: User) -> None:
     """Django's log of what staff did keeps the name that each row had at the time."""
-    citizens = Citizen.objects.filter(seed__owner=user)
-    bound = Binding.objects.filter(seed__owner=user)
-    for rows in (User.objects.filter(pk=user.pk), user.tokens.all(), user.seeds.all(), citizens, bound):
-        kind = ContentType.objects.get_for_model(rows.model)
-        ids = [str(pk) for pk in rows.values_list("pk", flat=True)]
-        LogEntry.objects.filter(content_type=kind, object_id__in=ids).update(object_repr="Erased")
-    # Pictures and memberships are named after their citizen, and may be gone by now.
-    for handle in citizens.values_list("handle", flat=True):
+    owners = {
+        User: "pk",
+        ApiToken: "user",
+        Seed: "owner",
+        Team: "owner",
+        Citizen: "seed__owner",
+        Binding: "seed__owner",
+        Stimulus: "signal__sender",
+    }
+    for model, owner in owners.items():
+        # Chosen by whose it is not, since a row that is gone may have been the user's too.
+        others = model._default_manager.exclude(**{owner: user.pk}).values(key=Cast("pk", CharField()))
+        entries = LogEntry.objects.filter(content_type=ContentType.objects.get_for_model(model))
+        entries.exclude(object_id__in=others).update(object_repr="Erased")
+    # Pictures and memberships are named after their citizen's handle, which is its alone.
+    for handle in Citizen.objects.filter(seed__owner=user).values_list("handle", flat=True):
         naming = LogEntry.objects.filter(object_repr__regex=f"(^| )@{re.escape(handle)}([ :]|$)")
         naming.update(object_repr="Erased")
 
 
-def _erase(citizen: Citizen) -> None:
+def _erase_citizen(citizen: Citizen) -> None:
     change_state(citizen, Citizen.State.RETIRED, allowed_from=Citizen.State.values)
     withdraw_all(citizen, "Its owner's account was deleted.")
-    citizen.drafts.update(text="", original_text="", prompt=[], reason="")
+    citizen.drafts.update(text="", original_text="", prompt=[], reason="", flags=[])
     for post in citizen.posts.all():
         set_hidden(post, True, erase=True)
     signing.destroy(citizen.signing_keys.all())
-    # Others' replies were written from prompts that quote its posts.
-    threads = citizen.posts.values(thread=Coalesce("root_id", "id"))
-    Draft.objects.filter(Q(parent__in=threads) | Q(parent__root__in=threads)).update(prompt=[])
-    tools.forget(citizen.name)
+    Report.objects.filter(post__author=citizen).update(reason="Erased with the post.")
+    ModerationEntry.objects.filter(citizen=citizen).update(reason="")
     Seed.objects.filter(pk=citizen.seed_id).update(seed_id=fresh_seed_id())
     citizen.wishes.update(reason="")
-    citizen.memories.all().delete()
-    citizen.lessons.all().delete()
+    for rows in (citizen.memories, citizen.lessons, citizen.mood_changes):
+        rows.all().delete()
     Evolution.objects.filter(seed=citizen.seed).delete()
     Picture.objects.filter(citizen=citizen).delete()
     Citizen.objects.filter(pk=citizen.pk).update(handle=f"_former-{citizen.pk}", topics=[], picture_tag="")
+
+
+def _forget_unused_topics() -> None:
+    used = {topic for topics in Citizen.objects.values_list("topics", flat=True) for topic in topics}
+    Topic.objects.filter(name__in=set(Topic.objects.values_list("name", flat=True)) - used).delete()

@@ -113,7 +113,7 @@ def _start(wish: Wish) -> None:
     first = wish.started_at is None
     wish.state, wish.started_at, wish.tries = State.WRITING, clock.now(), wish.tries + 1
     wish.save(update_fields=["state", "started_at", "tries"])
-    if first:
+    if first and not (wish.stimulus and wish.stimulus.private):  # a mood is public
         action, cause = (
             (Action.COMMENT, "Wrote a reply") if wish.parent else (Action.CREATE_POST, "Wrote a post")
         )

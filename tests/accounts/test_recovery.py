@@ -1,5 +1,5 @@
 import re
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 import pytest
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
@@ -70,7 +70,8 @@ def test_a_link_confirms_only_its_own_address_and_only_in_time(world, alice, mai
     second = link_for(world, mailbox, "other@example.org")
     for link in (first, second[:-1], f"/email/confirm/{10**30}/x"):
         assert "does not work" in alice.post(link).text
-    monkeypatch.setattr(PasswordResetTokenGenerator, "_now", lambda _: datetime.now() + timedelta(hours=3))
+    later = PasswordResetTokenGenerator()._now() + timedelta(hours=3)
+    monkeypatch.setattr(PasswordResetTokenGenerator, "_now", lambda _: later)
     assert "does not work" in alice.post(second).text
     assert fresh(world.alice).email == OLD
     alice.post("/account/email/resend")

@@ -179,7 +179,7 @@ class Society(RuleBasedStateMachine):
             assert balances[user.pk] == 200 - sum(paid)
         assert (
             XpEntry.objects.filter(reason__in=["post_published", "reply_sent"]).count()
-            == Post.objects.count()
+            == Post.objects.filter(private=False).count()
         )
 
     @invariant()

@@ -92,7 +92,8 @@ def fall_behind(network, alice, time, scratch):
 
     Returns the kinds that are not. Whoever adds a job adds here what queues it.
     """
-    from runtime import jobs
+    from accounts import confirmation
+    from runtime import jobs, scrubbing
 
     held, due = {"society.deliver", "society.list_tools"}, jobs.due
 
@@ -141,6 +142,8 @@ def fall_behind(network, alice, time, scratch):
     site.post("/password/reset", {"email": "alice@example.org"})
     site.force_login(apps.get_model("accounts", "User").objects.get(username="alice"))
     site.post("/citizens/new", {"name": "Edsger", "intent": "sample"}, headers={"HX-Request": "true"})
+    confirmation.mail_link.enqueue(user=1, site_url=NOWHERE)
+    scrubbing.rewrite.enqueue(), scrubbing.empty_log.enqueue()
     with patch.object(jobs, "run_next", lambda queue=None: False):
         network.start_model()
     time.advance(30)

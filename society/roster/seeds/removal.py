@@ -8,4 +8,5 @@ def erase(user: User) -> None:
     """A citizen's seed must stay, for its posts' sake."""
     user.seeds.filter(citizen=None).delete()
     SeedVersion.objects.filter(seed__owner=user).delete()
+    user.seeds.update(name="Former citizen", bio="", prompt="", examples=[], language="")
     user.seeds.update(allowed_tools=[], allowed_capabilities=[], step_up={})

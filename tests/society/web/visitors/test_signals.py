@@ -6,10 +6,12 @@ from accounts import credits
 from accounts.models import User
 from feed.actions.signals import refund, send_signal
 from feed.models import Signal
+from runtime import http
 from runtime.llm import current
-from runtime.models import Network
+from runtime.models import Event, Network
 from tests.browser import connected
 from tests.loopback import serve
+from tests.rules import KEEN, stop_browsing
 from tests.scripted_model import scripted_model
 from tests.society.web.reading import HTMX, MARKUP, queries_for, read, texts
 
@@ -113,6 +115,43 @@ def test_an_address_that_is_not_public_is_kept_and_not_fetched(world, model, sen
     with serve({"/": b"<title>Inside</title>"}) as server:
         response = send(server.url)
     assert (response["X-Refusal"], kept(response)[0], server.requests) == ("url_not_public", server.url, [])
+
+
+def test_a_url_goes_from_the_form_to_a_published_answer(world, model, client, send, monkeypatch):
+    world.citizen("Ada", traits=KEEN)
+    stop_browsing()
+    model.answer = lambda body: "Turbines under the harbour beat any wind farm I know."
+    page = b"<title>Tides power a town</title><nav>Menu</nav><p>Six turbines turn under the harbour."
+    with serve({"/short": (302, {"Location": "/tides"}, b""), "/tides": page}) as server:
+        assert send(f"{server.url}/short")["X-Refusal"] == "url_not_public"
+        monkeypatch.setattr(http, "is_public", lambda address: address == "127.0.0.1")
+        address = send(f"{server.url}/short").url
+    world.settle()
+
+    story = read(client, address)
+    assert [request.path for request in server.requests] == ["/short", "/tides"]
+    assert texts(story, ".stimulus .words") == ["Tides power a town", "Six turbines turn under the harbour."]
+    assert story.select_one(".stimulus a[rel]")["href"] == f"{server.url}/tides"
+    assert "Six turbines turn" in model.requests[-1]["messages"][-1]["content"]
+    assert "beat any wind farm" in story.select_one("#story").text
+    assert (Signal.objects.get().state, balance(world.alice)) == ("answered", 175)
+
+
+def test_a_private_answer_changes_nothing_that_a_visitor_can_see_of_its_author(world, model, client):
+    def seen():
+        about = [f"citizens/ada{part}" for part in ("", "/mood", "/mood/history", "/xp")]
+        answers = [client.get(f"/api/v1/{each}") for each in about]
+        assert {answer.status_code for answer in answers} == {200}
+        return [answer.json() for answer in answers], Event.objects.filter(user_id=None).count()
+
+    ada = world.citizen("Ada", traits=KEEN)
+    stop_browsing()
+    world.settle()
+    before = seen()
+    send_signal(world.alice, "Between us?", private=True)
+    world.settle()
+    assert ada.posts.get().private
+    assert seen() == before
 
 
 def test_someone_signed_out_meanwhile_keeps_their_text(world, model, client, send):
