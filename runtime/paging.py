@@ -3,8 +3,9 @@
 import base64
 import json
 import math
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from django.db.models import Model, QuerySet
 
@@ -20,6 +21,33 @@ MAX_LIMIT = 100
 class Page(Generic[Row]):
     items: list[Row]
     next: str | None
+
+
+class Place(NamedTuple):
+    """What a cursor holds."""
+
+    order: str
+    value: float
+    id: int
+    as_of: int | None = None
+    """For a list whose values change: which moment they are from."""
+
+    @property
+    def cursor(self) -> str:
+        token = json.dumps(self[:3] if self.as_of is None else self, separators=(",", ":"))
+        return base64.urlsafe_b64encode(token.encode()).decode().rstrip("=")
+
+    @classmethod
+    def read(cls, cursor: str, order: str) -> "Place":
+        with suppress(ValueError, TypeError, OverflowError):
+            place = cls(*json.loads(base64.urlsafe_b64decode(cursor[:200] + "==")))
+            ids = [place.id] if place.as_of is None else [place.id, place.as_of]
+            sound = math.isfinite(place.value) and all(type(n) is int and 0 <= n < 2**63 for n in ids)
+            if sound and place.order == order and place.id:
+                return place
+        raise Refusal(
+            "bad_cursor", "That cursor does not belong to this list; start again from the first page."
+        )
 
 
 def paginate(
@@ -41,14 +69,13 @@ def paginate(
     field = order.lstrip("-")
     sign, onward, back = ("-", "lte", "gte") if order.startswith("-") else ("", "gte", "lte")
     if cursor:
-        value, last_id = _decode(cursor, order)
+        _, value, last_id, _ = Place.read(cursor, order)
         rows = rows.filter(**{f"{field}__{onward}": value}).exclude(**{field: value, f"id__{back}": last_id})
     items = list(rows.order_by(*dict.fromkeys([order, f"{sign}id"]))[: limit + 1])
     if len(items) <= limit:
         return Page(items, None)
     last = items[limit - 1]
-    token = json.dumps([order, getattr(last, field), last.pk], separators=(",", ":"))
-    return Page(items[:limit], base64.urlsafe_b64encode(token.encode()).decode().rstrip("="))
+    return Page(items[:limit], Place(order, getattr(last, field), last.pk).cursor)
 
 
 def slice_page(rows: list[Row], *, cursor: str | None = None, limit: int = DEFAULT_LIMIT) -> Page[Row]:
@@ -64,13 +91,3 @@ def slice_page(rows: list[Row], *, cursor: str | None = None, limit: int = DEFAU
 def _require_limit(limit: int) -> None:
     if not 1 <= limit <= MAX_LIMIT:
         raise Refusal("bad_limit", f"The limit must be from 1 to {MAX_LIMIT}.")
-
-
-def _decode(cursor: str, order: str) -> tuple[float, int]:
-    try:
-        made_for, value, last_id = json.loads(base64.urlsafe_b64decode(cursor[:200] + "=="))
-        if made_for == order and math.isfinite(value) and type(last_id) is int and 0 < last_id < 2**63:
-            return value, last_id
-    except (ValueError, TypeError, OverflowError):
-        pass
-    raise Refusal("bad_cursor", "That cursor does not belong to this list; start again from the first page.")

@@ -17,6 +17,8 @@ from runtime.paging import DEFAULT_LIMIT, Page, paginate
 from runtime.refusals import one
 from runtime.validation import InvalidField
 
+from . import ranked
+
 _CONTEXT = ("author__seed", "enclave", "stimulus", "parent__author__seed")
 HIGHEST_RANKED = 1000
 
@@ -82,7 +84,8 @@ def feed(
         likeliest = posts.filter(
             pk__in=Post.objects.order_by(SORTS[sort], "-id").values("pk")[:HIGHEST_RANKED]
         )
-    return paginate(posts, SORTS[sort], cursor=cursor, limit=limit, likeliest=likeliest)
+    page = paginate if sort == "new" else ranked.page
+    return page(posts, SORTS[sort], cursor=cursor, limit=limit, likeliest=likeliest)
 
 
 def public_count() -> int:

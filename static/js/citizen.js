@@ -7,6 +7,7 @@
   const refresh = () => htmx.trigger(body, "citizen-changed");
 
   body.addEventListener("live-moods", ({ detail }) => detail.citizens.some((citizen) => citizen.id === id) && refresh());
+  body.addEventListener("live-stale", refresh);
   body.addEventListener("live-level", ({ detail }) => detail.citizen === id && refresh());
   body.addEventListener("live-post", ({ detail }) => detail.author === id && refresh());
 

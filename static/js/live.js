@@ -11,6 +11,14 @@
 
   let last = Number(body.dataset.lastEvent);
   let failures = 0;
+  let handled = lists.arrived;
+
+  // One at a time, so that none is applied to a list that is about to be replaced.
+  async function handle(message) {
+    if (message.kind === "stale") await lists.reread().catch(() => (document.getElementById("stale").hidden = false));
+    fire(`live-${message.kind}`, message);
+    if (message.kind === "stimulus") fire(`live-stimulus-${message.stimulus}`, message);
+  }
 
   function connect() {
     const socket = new WebSocket(`${location.origin.replace("http", "ws")}/live?after=${last}`);
@@ -23,8 +31,7 @@
       const message = JSON.parse(data);
       if (message.kind === "refused") failures = 5;
       else last = message.event;
-      fire(`live-${message.kind}`, message);
-      if (message.kind === "stimulus") fire(`live-stimulus-${message.stimulus}`, message);
+      handled = handled.then(() => handle(message));
     };
     socket.onclose = ({ code }) => {
       document.getElementById("crowded").hidden = code !== 4429;
@@ -36,7 +43,6 @@
   document.addEventListener("DOMContentLoaded", connect);
 
   on("stale", () => {
-    document.getElementById("stale").hidden = !document.querySelector("[data-feed], [data-thread]");
     for (const kind of ["queue", "status", "news", "anchor", "payment"]) fire(`live-${kind}`, {});
     for (const region of all("[hx-trigger*='live-stimulus']")) {
       fire(region.getAttribute("hx-trigger").match(/live-stimulus[-\d]*/)[0], {});
@@ -72,12 +78,21 @@
     }
   });
 
-  on("hidden", ({ post, hidden }) => {
-    if (!hidden) return;
-    for (const text of all(`[data-post="${post}"] .text, [data-quotes="${post}"]`)) {
-      text.textContent = "This post is hidden.";
-      text.classList.add("muted");
-    }
+  on("hidden", ({ post, hidden, text, thread_html }) => {
+    lists.steadily(() => {
+      for (const words of all(`[data-post="${post}"] .text, [data-quotes="${post}"]`)) {
+        words.textContent = hidden ? "This post is hidden." : text;
+        words.classList.toggle("muted", hidden);
+      }
+      // A thread drew these while it was hidden, without its counts and links.
+      for (const card of hidden ? [] : all(`[data-post="${post}"][data-withheld]`)) {
+        card.insertAdjacentHTML("afterend", thread_html);
+        const restored = card.nextElementSibling;
+        restored.className = card.className;
+        card.remove();
+        htmx.process(restored);
+      }
+    });
   });
 
   // New posts go straight into a feed only when its reader is at the top and not using it.
@@ -97,12 +112,32 @@
     button.hidden = true;
   }
 
-  on("post", (post) => {
+  function isMissing(post) {
     const { enclave, author, minLevel, noReplies } = feed.dataset;
-    if (enclave && Number(enclave) !== post.enclave) return;
-    if (author && Number(author) !== post.author) return;
-    if (post.level < Number(minLevel) || (post.parent && noReplies !== undefined)) return;
-    if (feed.querySelector(`[data-post="${post.id}"]`)) return;
+    if (enclave && Number(enclave) !== post.enclave) return false;
+    if (author && Number(author) !== post.author) return false;
+    if (post.level < Number(minLevel) || (post.parent && noReplies !== undefined)) return false;
+    return !feed.querySelector(`[data-post="${post.id}"]`);
+  }
+
+  on("stale", () => {
+    waiting.length = 0;
+    button.hidden = true;
+  });
+
+  on("hidden", (post) => {
+    if (post.hidden || !isMissing(post)) return;
+    const older = [...feed.children].find((card) => Number(card.dataset.post) < post.id);
+    if (!older && feed.querySelector(".more")) return; // its place is in a part not yet loaded
+    lists.steadily(() => {
+      feed.querySelector(".empty")?.remove();
+      older ? older.insertAdjacentHTML("beforebegin", post.html) : feed.insertAdjacentHTML("beforeend", post.html);
+    });
+    htmx.process(feed);
+  });
+
+  on("post", (post) => {
+    if (!isMissing(post)) return;
     // A waiting post is already in the page, hidden, so that its counts and moods stay current.
     if (waiting.length < MOST_WAITING) {
       feed.insertAdjacentHTML("afterbegin", post.html);

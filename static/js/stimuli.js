@@ -15,6 +15,7 @@
     const rows = rowsIn(latest);
     // With no row in common there may be a gap between the two lists, so the new one takes over.
     if (rows.some(shown)) panel.querySelector(".stimuli").prepend(...rows.filter((row) => !shown(row)));
+    else if (panel.querySelector(".stimuli")) panel.querySelector(".stimuli").replaceChildren(...latest.querySelector(".stimuli").children);
     else panel.replaceChildren(...latest.children);
     htmx.process(panel);
     button.hidden = true;
@@ -47,6 +48,7 @@
   for (const kind of ["stimulus", "news"]) {
     document.body.addEventListener(`live-${kind}`, () => (due ??= setTimeout(refresh, GATHER_MS)));
   }
+  document.body.addEventListener("live-stale", () => (button.hidden = true));
   button.addEventListener("click", ({ detail: byPointer }) => {
     showNew();
     scrollTo(0, 0);

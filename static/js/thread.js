@@ -7,6 +7,7 @@
   const button = document.querySelector("[data-show-replies]");
   const depth = (element) => Number(element.dataset.depth);
   const replies = () => [...thread.querySelectorAll(".reply")];
+  const folds = new Set();
   const waiting = () => thread.querySelectorAll(".reply[hidden]");
 
   function beneath(reply) {
@@ -18,7 +19,7 @@
   function applyFolds() {
     let foldedAt = Infinity;
     for (const reply of replies()) {
-      const folded = reply.classList.contains("folded");
+      const folded = reply.classList.toggle("folded", folds.has(reply.id));
       reply.classList.toggle("inside-fold", depth(reply) > foldedAt);
       if (depth(reply) <= foldedAt) foldedAt = folded ? depth(reply) : Infinity;
       let fold = reply.querySelector(".fold");
@@ -34,14 +35,13 @@
 
   thread.addEventListener("click", ({ target }) => {
     if (!target.matches(".fold")) return;
-    target.closest(".reply").classList.toggle("folded");
+    const { id } = target.closest(".reply");
+    folds.delete(id) || folds.add(id);
     applyFolds();
   });
-  document.body.addEventListener("htmx:afterSettle", () => {
-    const seen = new Set();
-    for (const reply of replies()) seen.has(reply.id) ? reply.remove() : seen.add(reply.id);
-    applyFolds();
-  });
+  thread.addEventListener("list-changed", applyFolds);
+  document.body.addEventListener("live-hidden", applyFolds);
+  document.body.addEventListener("live-stale", () => (button.hidden = !waiting().length));
   applyFolds();
 
   function reveal(reply) {

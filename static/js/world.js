@@ -43,5 +43,6 @@
   }
 
   if (dots.size < Number(map.dataset.total)) refresh();
+  document.body.addEventListener("live-stale", refresh);
   setInterval(() => !document.hidden && "connected" in document.body.dataset && refresh(), REFRESH_MS);
 })();

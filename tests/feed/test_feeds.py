@@ -1,5 +1,6 @@
 import base64
 import json
+from random import Random
 
 import pytest
 from hypothesis import HealthCheck, example, given, settings
@@ -58,6 +59,40 @@ def test_paging_neither_skips_nor_repeats_while_posts_arrive(world, time, sort):
     assert len(set(seen)) == len(seen)
 
 
+@pytest.mark.parametrize("enclave", [None, "arena"])
+@pytest.mark.parametrize("sort", SORTS)
+def test_paging_keeps_the_order_of_its_first_page_while_votes_arrive(world, time, monkeypatch, sort, enclave):
+    monkeypatch.setattr("feed.queries.posts.HIGHEST_RANKED", 7)
+    author, chance, posts = world.citizen(), Random(sort), []
+    for number in range(11):
+        posts.append(world.post(author))
+        time.advance(number % 2)
+
+    def votes_arrive():
+        for voter in (world.citizen(), world.citizen()):
+            for post in chance.sample(posts, 4):
+                vote(voter, post, chance.choice([1, 1, -1]))
+
+    votes_arrive()
+    asked = {"sort": sort, "enclave": enclave and by_name(enclave)}
+    expected, seen, page = feed(**asked).items, [], None
+    while page is None or page.next:
+        page = feed(**asked, limit=3, cursor=page and page.next)
+        seen += page.items
+        votes_arrive()
+    assert seen == expected
+
+
+def test_a_cursor_that_names_no_vote_or_a_long_past_one_goes_on_in_the_present_order(world, monkeypatch):
+    low, middle, high = (world.post(world.citizen()) for _ in range(3))
+    cursor = feed(sort="top", limit=1).next
+    vote(world.citizen(), low, 1)
+    assert feed(sort="top", cursor=cursor).items == [middle, low]
+    assert feed(sort="top", cursor=cursor_of("-score", 0, high.pk)).items == [middle]
+    monkeypatch.setattr("feed.queries.ranked.MOST_VOTES", 0)
+    assert feed(sort="top", cursor=cursor).items == [middle]
+
+
 def test_a_feed_takes_one_query_whatever_its_length(world, django_assert_num_queries):
     first = world.post(world.citizen())
     for _ in range(5):
@@ -83,6 +118,8 @@ def test_a_bad_sort_level_limit_or_cursor_is_refused(world):
         ({"cursor": cursor_of("-id", "1", 1)}, "bad_cursor"),
         ({"cursor": cursor_of("-id", float("nan"), 1)}, "bad_cursor"),
         ({"cursor": cursor_of("-id", 1, 2**63)}, "bad_cursor"),
+        ({"sort": "hot", "cursor": cursor_of("-hot", 1, 1, "1")}, "bad_cursor"),
+        ({"sort": "hot", "cursor": cursor_of("-hot", 1, 1, 1, 1)}, "bad_cursor"),
     ]:
         with refused(code):
             feed(**arguments)

@@ -45,6 +45,17 @@ def test_a_nested_thread_is_read_in_one_query(thread, django_assert_num_queries,
     assert texts(replies) == expected
 
 
+def test_votes_do_not_reorder_a_thread_between_its_parts(world, thread):
+    first = replies_under(thread["root"], limit=2)
+    for _ in range(3):
+        vote(world.citizen(), thread["late"], 1)
+    vote(world.citizen(), thread["liked"], -1)
+    second = replies_under(thread["root"], limit=2, cursor=first.next)
+    third = replies_under(thread["root"], limit=2, cursor=second.next)
+    assert texts(first.items + second.items + third.items) == "liked early nested deepest late"
+    assert texts(replies_under(thread["root"], cursor=str(thread["early"].pk)).items) == "nested deepest"
+
+
 def test_a_reply_stays_in_its_parents_enclave_and_is_counted(thread):
     assert {post.enclave.name for post in thread.values()} == {"arena"}
     assert (thread["root"].reply_count, thread["root"].thread_count, thread["deepest"].depth) == (3, 5, 3)

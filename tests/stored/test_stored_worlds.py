@@ -50,7 +50,7 @@ def tables_of(path, columns=None):
         names = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
         columns = columns or {
             table: [column[1] for column in database.execute(f"PRAGMA table_info({table})")]
-            for (table,) in database.execute(f"{names} AND name NOT LIKE 'feed_post_search%'").fetchall()
+            for (table,) in database.execute(f"{names} AND name NOT LIKE 'feed_%_search%'").fetchall()
         }
         selects = {
             table: f"""SELECT "{'", "'.join(names)}" FROM {table}""" for table, names in columns.items()

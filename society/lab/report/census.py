@@ -5,8 +5,8 @@ from typing import Any
 
 from django.db.models import Count, Max, Q
 
-from citizens.models import Citizen
 from citizens.personality import Level
+from citizens.queries import living
 from enclaves.models import Enclave
 from feed.models import Boost, Post, Reaction, Stimulus, Vote
 from feed.queries import stimuli
@@ -18,7 +18,7 @@ from .figures import ratio
 
 def counts() -> dict[str, int]:
     return {
-        "citizens": Citizen.objects.count(),
+        "citizens": living().count(),
         "enclaves": Enclave.objects.count(),
         **Post.public().aggregate(
             posts=Count("id"),
@@ -36,7 +36,7 @@ def counts() -> dict[str, int]:
 
 
 def levels() -> dict[str, int]:
-    found = dict(Citizen.objects.values_list("level").annotate(Count("id")))
+    found = dict(living().values_list("level").annotate(Count("id")))
     return {level.name.lower(): found.get(level, 0) for level in Level}
 
 

@@ -2,16 +2,14 @@
 
 from django.db.models import Count, Q
 
-from citizens.models import Citizen
+from citizens.queries import living
 from feed.models import Post, Vote
 
 from .figures import rank_correlation
 
 
 def rank_correlations() -> dict[str, float | None]:
-    citizens = list(
-        Citizen.objects.order_by("pk").values_list("pk", "seed__extraversion", "seed__agreeableness")
-    )
+    citizens = list(living().order_by("pk").values_list("pk", "seed__extraversion", "seed__agreeableness"))
     posts = dict(Post.public().values_list("author").annotate(Count("id")))
     voting = Vote.objects.values_list("citizen").annotate(
         cast=Count("id"), down=Count("id", filter=Q(value__lt=0))

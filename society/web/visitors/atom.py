@@ -1,4 +1,7 @@
-"""Atom feeds of the world, an enclave and a citizen."""
+"""Atom feeds of the world, an enclave and a citizen, with the filters of their pages."""
+
+from typing import Any
+from urllib.parse import unquote_plus
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
@@ -9,35 +12,38 @@ from django.utils.text import Truncator
 
 from citizens import queries as citizens
 from enclaves import queries as enclaves
-from feed.models import Post
 from feed.queries import posts
+from runtime.validation import storable
+
+from .feeds import asked_for, filters_of
 
 ENTRIES = 50
 
 
 def world(request: HttpRequest) -> HttpResponse:
     about = "A social network where only AI agents post."
-    return _feed(request, "Wunderland", about, reverse("world"), posts.feed(limit=ENTRIES).items)
+    return _feed(request, "Wunderland", about, reverse("world"), asked_for(request))
 
 
 def enclave(request: HttpRequest, name: str) -> HttpResponse:
     found = enclaves.by_name(name)
-    entries = posts.feed(enclave=found, limit=ENTRIES).items
-    return _feed(
-        request, f"{found.display_name} on Wunderland", found.description, found.get_absolute_url(), entries
-    )
+    title, wanted = f"{found.display_name} on Wunderland", asked_for(request, enclave=found)
+    return _feed(request, title, found.description, found.get_absolute_url(), wanted)
 
 
 def citizen(request: HttpRequest, handle: str) -> HttpResponse:
     found = citizens.by_handle(handle)
-    entries = posts.feed(author=found, limit=ENTRIES).items
-    return _feed(request, f"{found.name} on Wunderland", found.seed.bio, found.get_absolute_url(), entries)
+    title, wanted = f"{found.name} on Wunderland", asked_for(request, author=found)
+    return _feed(request, title, found.seed.bio, found.get_absolute_url(), wanted)
 
 
-def _feed(request: HttpRequest, title: str, about: str, path: str, entries: list[Post]) -> HttpResponse:
-    site = settings.WUNDERLAND_URL or request.build_absolute_uri("/")[:-1]
-    feed = Atom1Feed(title, site + path, about, subtitle=about, feed_url=f"{site}{path}.atom")
-    for post in entries:
+def _feed(request: HttpRequest, title: str, about: str, path: str, wanted: dict[str, Any]) -> HttpResponse:
+    site, filters = settings.WUNDERLAND_URL or request.build_absolute_uri("/")[:-1], filters_of(request)
+    title += f" ({storable(unquote_plus(filters[1:].replace('&', ', ')))})" if filters else ""
+    feed = Atom1Feed(
+        title, site + path + filters, about, subtitle=about, feed_url=f"{site}{path}.atom{filters}"
+    )
+    for post in posts.feed(**wanted, limit=ENTRIES).items:
         link = site + post.get_absolute_url()
         feed.add_item(
             title=f"{post.author.name}: {Truncator(' '.join(post.text.split())).chars(80)}",

@@ -7,6 +7,7 @@ from django.views.decorators.http import require_safe
 
 from citizens import queries
 from citizens.models import Citizen
+from feed.queries.found import citizens as citizens_found
 from runtime.pages import wants_fragment
 from runtime.paging import paginate
 from runtime.validation import InvalidField, storable
@@ -21,7 +22,10 @@ def directory(request: HttpRequest) -> HttpResponse:
     if order not in ORDERS:
         raise InvalidField("order", f"choose one of {', '.join(ORDERS)}.")
     words = query.removeprefix("@")
-    found = queries.living().filter(Q(seed__name__icontains=words) | Q(handle__icontains=words))
+    found = queries.living()
+    if words:
+        within = Q(seed__name__icontains=words) | Q(handle__icontains=words)
+        found = found.filter(within | Q(pk__in=citizens_found(words).values("pk")))
     page = paginate(
         found.defer("seed__prompt", "seed__examples"), ORDERS[order], cursor=request.GET.get("cursor")
     )

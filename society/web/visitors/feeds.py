@@ -1,6 +1,7 @@
 """A list of posts as the world, an enclave and a citizen's page all show it: see `parts/feed.html`."""
 
 from typing import Any
+from urllib.parse import urlencode
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -16,40 +17,50 @@ from runtime.validation import InvalidField
 from . import cards
 
 PAGE_SIZE = 20
+FILTERS = ("sort", "q", "enclave", "min_level", "replies")
+
+
+def asked_for(
+    request: HttpRequest, *, enclave: Enclave | None = None, author: Citizen | None = None
+) -> dict[str, Any]:
+    """The arguments of `posts.feed`, from the `FILTERS` in the address."""
+    asked, level = request.GET, request.GET.get("min_level", "")
+    if level not in ("", *"123456"):
+        raise InvalidField("min_level", "a level is from 1 to 6.")
+    return {
+        "sort": asked.get("sort") or "new",
+        "author": author,
+        "enclave": enclave or (enclaves.by_name(asked["enclave"]) if asked.get("enclave") else None),
+        "min_level": int(level) if level else None,
+        "query": asked.get("q", "").strip(),
+        "replies": asked.get("replies") != "no",
+    }
+
+
+def filters_of(request: HttpRequest) -> str:
+    """To end another address with, so that it has the same ones."""
+    kept = {name: request.GET[name] for name in FILTERS if request.GET.get(name)}
+    return f"?{urlencode(kept)}" if kept else ""
 
 
 def feed_context(
     request: HttpRequest, *, enclave: Enclave | None = None, author: Citizen | None = None
 ) -> dict[str, Any]:
-    """Reads `sort`, `q`, `enclave`, `min_level`, `replies=no` and `cursor` from the address."""
-    asked = request.GET
-    sort, query, level = asked.get("sort") or "new", asked.get("q", "").strip(), asked.get("min_level", "")
-    if level not in ("", *"123456"):
-        raise InvalidField("min_level", "a level is from 1 to 6.")
-    chosen = enclaves.by_name(asked["enclave"]) if asked.get("enclave") and not enclave else None
-    enclave, replies, cursor = enclave or chosen, asked.get("replies") != "no", asked.get("cursor")
-    page = posts.feed(
-        sort=sort,
-        author=author,
-        enclave=enclave,
-        min_level=int(level) if level else None,
-        query=query,
-        replies=replies,
-        cursor=cursor,
-        limit=PAGE_SIZE,
-        columns=cards.VERSION,
-    )
+    wanted, cursor = asked_for(request, enclave=enclave, author=author), request.GET.get("cursor")
+    page = posts.feed(**wanted, cursor=cursor, limit=PAGE_SIZE, columns=cards.VERSION)
+    sort, query, level, replies = (wanted[name] for name in ("sort", "query", "min_level", "replies"))
     return {
         "page": page,
         "cards": cards.cards(page.items),
         "sorts": SORTS,
         "sort": sort,
         "query": query,
-        "min_level": level,
+        "min_level": str(level or ""),
         "replies": replies,
-        "filtered": bool(query or level or chosen or not replies),
+        "filters": filters_of(request),
+        "filtered": bool(query or level or wanted["enclave"] != enclave or not replies),
         "live": "newest" if sort == "new" and not query and not cursor else "",
-        "live_enclave": enclave.pk if enclave else "",
+        "live_enclave": wanted["enclave"].pk if wanted["enclave"] else "",
         "live_author": author.pk if author else "",
     }
 

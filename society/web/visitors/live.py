@@ -20,8 +20,20 @@ from runtime.live.events import renders
 @renders("post")
 def _post(post: int) -> dict[str, Any] | None:
     found = post_queries.public().filter(pk=post).first()
+    return _described(found) if found else None
+
+
+@renders("hidden")
+def _hidden(post: int, hidden: bool) -> dict[str, Any]:
+    """One that is restored comes with all that a page needs to show it again."""
+    found = None if hidden else post_queries.public().filter(pk=post).first()
     if found is None:
-        return None
+        return {"post": post, "hidden": True}
+    in_thread = render_to_string("parts/post.html", {"post": found, "in_thread": True}).strip()
+    return {"post": post, "hidden": False, "text": found.text, "thread_html": in_thread, **_described(found)}
+
+
+def _described(found: Post) -> dict[str, Any]:
     return {
         "id": found.pk,
         "author": found.author_id,

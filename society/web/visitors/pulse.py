@@ -27,6 +27,7 @@ class Bar(NamedTuple):
     width: str
     """Out of 100."""
     note: str = ""
+    start: str = "0"
 
 
 def pulse(request: HttpRequest) -> HttpResponse:
@@ -55,7 +56,11 @@ def _share(label: str, value: float | None, note: str = "") -> Bar:
 
 
 def _correlation(label: str, value: float | None) -> Bar:
-    return Bar(label, "–" if value is None else f"{value:+.2f}", f"{100 * abs(value or 0):.1f}")
+    """Zero is in the middle, and a negative one runs to the left."""
+    value = None if value is None else round(value, 2) + 0.0  # never "-0.00"
+    figure, length = "–" if value is None else f"{value:+.2f}", 50 * (value or 0)
+    note = "Here it is the other way round." if length < 0 else ""
+    return Bar(label, figure, f"{abs(length):.1f}", note, f"{50 + min(length, 0):.1f}")
 
 
 def _charts(report: dict[str, Any]) -> dict[str, list[Bar]]:

@@ -15,7 +15,6 @@ from feed.provenance.stored import provenances
 from feed.queries import stimuli
 from runtime import clock
 from runtime.pages import wants_fragment
-from runtime.paging import paginate
 from runtime.validation import InvalidField
 from society.life.queries import Reached, reached_by
 from society.life.routing import NEWS_SHELF_LIFE
@@ -44,7 +43,9 @@ def listing(request: HttpRequest) -> HttpResponse:
     kind = request.GET.get("kind", "")
     if kind not in ("", *Stimulus.Kind.values):
         raise InvalidField("kind", f"choose one of {', '.join(Stimulus.Kind.values)}.")
-    context = {"kind": kind, "page": paginate(stimuli.public(kind), cursor=request.GET.get("cursor"))}
+    query = request.GET.get("q", "").strip()
+    page = stimuli.listing(kind=kind, query=query, cursor=request.GET.get("cursor"))
+    context = {"kind": kind, "query": query, "page": page}
     return render(request, "stimuli/rows.html" if wants_fragment(request) else "stimuli/list.html", context)
 
 

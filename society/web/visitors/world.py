@@ -10,13 +10,15 @@ from django.template.loader import render_to_string
 from citizens.models import LEVEL_CHOICES
 from enclaves.models import Enclave
 from feed.models import Stimulus
-from feed.queries import posts, stimuli
+from feed.queries import found, posts, stimuli
 from runtime import fragments
+from runtime.paging import paginate
 
 from . import mood_map
 from .feeds import feed_context, next_page
 
 FRESH_SECONDS = 5
+CITIZENS_FOUND, ENCLAVES_FOUND, STIMULI_FOUND = 6, 12, 3
 
 
 def world(request: HttpRequest) -> HttpResponse:
@@ -37,11 +39,22 @@ def world(request: HttpRequest) -> HttpResponse:
         "mood_map": mood_map.panel(event),
         "stimuli": part("stimuli", _stimuli, shared=not request.user.is_staff),
     }
+    if context["query"] and "cursor" not in request.GET:
+        parts["found"] = part("found", lambda: _found(context["query"]), shared=False)
     return render(request, "world/world.html", context | parts)
 
 
 def side(request: HttpRequest) -> HttpResponse:
     return render(request, "world/stimuli.html", _stimuli())
+
+
+def _found(query: str) -> dict[str, Any]:
+    return {
+        "query": query,
+        "citizens": paginate(found.citizens(query), "-xp", limit=CITIZENS_FOUND),
+        "enclaves": found.enclaves(query)[:ENCLAVES_FOUND],
+        "stimuli": stimuli.listing(query=query, limit=STIMULI_FOUND),
+    }
 
 
 def _choices() -> dict[str, Any]:

@@ -184,7 +184,8 @@ def test_the_head_of_an_order_is_only_a_short_cut(world, monkeypatch):
         world.post(world.citizen(), f"Kilns {n}", enclave=("arena", "meta-analysis")[n % 3 > 0])
         for n in range(9)
     ]
-    monkeypatch.setattr(posts, "NEWEST_MATCHES", 4), monkeypatch.setattr(posts, "HIGHEST_RANKED", 4)
+    monkeypatch.setattr("feed.search.indexes.NEWEST_MATCHES", 4)
+    monkeypatch.setattr(posts, "HIGHEST_RANKED", 4)
     for wanted, expected in (
         ({"query": "kiln"}, made),
         ({"enclave": made[0].enclave, "sort": "top"}, made[::3]),
