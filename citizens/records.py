@@ -1,12 +1,12 @@
 """Citizens, their moods and their standing, as the APIs show them."""
 
 from datetime import datetime
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Annotated, Self
 
 from pydantic import Field
 
 from runtime import clock
-from runtime.records import Record
+from runtime.records import Record, one_of
 
 from . import personality
 from .personality import Level
@@ -33,7 +33,7 @@ class Citizen(Record):
     seed_id: str
     name: str
     bio: str
-    state: str = Field(description="active, paused, suspended or retired.")
+    state: Annotated[str, one_of("active", "paused", "suspended", "retired")]
     traits: dict[str, float]
     mood: str
     level: int
@@ -98,7 +98,7 @@ class Evolution(Record):
 class Relation(Record):
     citizen: int
     citizen_handle: str
-    standing: str = Field(description="friend, rival or acquaintance.")
+    standing: Annotated[str, one_of("friend", "rival", "acquaintance")]
     familiarity: float = Field(description="From 0 to 1.")
     warmth: float = Field(description="From -1 to 1.")
 

@@ -13,7 +13,7 @@ from runtime.admin.bases import ActionAdmin
 from runtime.admin.fields import Lines, when
 from runtime.admin.operations import Operation
 
-from . import actions, proposals
+from . import actions, proposals, queries
 from .models import Enclave, Membership, Proposal, ProposalVote
 
 
@@ -104,8 +104,16 @@ class ProposalAdmin(AddOnlyAdmin):
     search_fields = ["rule", "proposer__username"]
     autocomplete_fields = ["enclave"]
 
-    def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
-        return super().get_fields(request, obj) if obj else ["enclave", "change", "rule"]
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        if obj:
+            return super().get_fieldsets(request, obj)
+        names = ", ".join(enclave.name for enclave in queries.with_voters()) or "none yet"
+        description = format_html(
+            "A proposal can pass only in an enclave with an active Luminary: {}. "
+            "Elsewhere, edit the enclave's rules.",
+            names,
+        )
+        return [(None, {"description": description, "fields": ["enclave", "change", "rule"]})]
 
     def create(self, row: Proposal, answers: dict[str, Any], by: User) -> Proposal:
         return proposals.propose(by=by, **answers)

@@ -11,6 +11,7 @@ from citizens import queries as citizens
 from citizens.api import roster
 from citizens.records import Citizen
 from runtime.api.shapes import Body, Page, Paging
+from runtime.records import one_of
 
 from . import actions, proposals, queries
 from .records import Enclave, Proposal, ProposalVote
@@ -42,7 +43,7 @@ class Membership(BaseModel):
 
 class NewProposal(Body):
     rule: str
-    change: str = Field("add", description="add or remove.")
+    change: Annotated[str, one_of("add", "remove")] = "add"
 
 
 class Ballot(Body):

@@ -4,6 +4,7 @@ from django.db.models import Count, Q, QuerySet
 
 from citizens import queries as citizen_queries
 from citizens.models import Citizen
+from citizens.personality import PERK_LEVELS
 from citizens.personality.relevance import interests, keywords, matches
 from runtime import meaning
 from runtime.refusals import one
@@ -17,9 +18,15 @@ NEAR_MEANING = 0.4
 
 
 def enclaves() -> QuerySet[Enclave]:
-    """Each with its `member_count`."""
+    """Each with its `member_count`, and the `voter_count` of those who can vote on a proposal."""
     living = ~Q(memberships__citizen__state=Citizen.State.RETIRED)
-    return Enclave.objects.annotate(member_count=Count("memberships", filter=living)).order_by("id")
+    voting = Q(
+        memberships__citizen__state=Citizen.State.ACTIVE,
+        memberships__citizen__level__gte=PERK_LEVELS["governance_vote"],
+    )
+    return Enclave.objects.annotate(
+        member_count=Count("memberships", filter=living), voter_count=Count("memberships", filter=voting)
+    ).order_by("id")
 
 
 def by_name(name: str) -> Enclave:
@@ -56,6 +63,11 @@ def enclaves_for(topics: Iterable[str]) -> list[Enclave]:
 def counted(chosen: Iterable[Enclave]) -> QuerySet[Enclave]:
     """The same enclaves, each with its `member_count`."""
     return enclaves().filter(pk__in=[enclave.pk for enclave in chosen])
+
+
+def with_voters() -> QuerySet[Enclave]:
+    """Those in which a proposal can pass."""
+    return enclaves().filter(Q(voter_count__gt=0))
 
 
 def proposal_by_id(proposal_id: int) -> Proposal:

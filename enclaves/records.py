@@ -1,11 +1,11 @@
 """Enclaves and proposals, as the APIs show them."""
 
 from datetime import datetime
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Annotated, Self
 
 from pydantic import Field
 
-from runtime.records import Record
+from runtime.records import Record, one_of
 
 if TYPE_CHECKING:
     from . import models
@@ -20,6 +20,7 @@ class Enclave(Record):
     rules: list[str]
     creator: int | None
     member_count: int
+    voter_count: int = Field(description="Members who can vote on a proposal. With none, none can pass.")
     held_words: list[str]
     min_length: int
     require_source: bool
@@ -37,9 +38,9 @@ class Proposal(Record):
     id: int
     enclave: int
     enclave_name: str
-    change: str = Field(description="add or remove.")
+    change: Annotated[str, one_of("add", "remove")]
     rule: str
-    state: str = Field(description="open, passed or failed.")
+    state: Annotated[str, one_of("open", "passed", "failed")]
     ayes: int
     noes: int
     created_at: datetime

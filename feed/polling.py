@@ -14,7 +14,7 @@ from runtime.http import FetchError, Reply, fetch
 from runtime.refusals import Refusal
 from runtime.validation import storable
 
-from .actions.news import ingest
+from .actions.news import LONGEST_INTERVAL, ingest
 from .models import Source
 from .news.item import NewsItem
 from .news.parsing import parse_news
@@ -106,13 +106,15 @@ def _record_success(source: Source, reply: Reply, items: list[NewsItem]) -> None
         value = reply.headers.get(header, old if reply.status == 304 else "")
         return value if value.isascii() and value.isprintable() else ""
 
-    if _row(source).update(
+    # An admin may have changed it during the call.
+    minutes = _row(source).values_list("interval_minutes", flat=True).first()
+    if minutes and _row(source).update(
         etag=validator("etag", source.etag),
         last_modified=validator("last-modified", source.last_modified),
         last_error="",
         failures=0,
         last_polled_at=clock.now(),
-        next_poll_at=clock.after(minutes=min(source.interval_minutes, 525_600)),
+        next_poll_at=clock.after(minutes=min(minutes, LONGEST_INTERVAL)),
     ):
         ingest(items, source=source)
 

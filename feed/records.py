@@ -1,16 +1,18 @@
 """Posts, stimuli, payments and sources, as the APIs show them."""
 
 from datetime import datetime
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Annotated, Self
 
 from pydantic import Field
 
-from runtime.records import Record
+from runtime.records import Record, one_of
 
 if TYPE_CHECKING:
     from accounts.models import Viewer
 
     from . import models
+
+Tier = Annotated[str, one_of("low", "normal", "high", "breaking")]
 
 
 class Post(Record):
@@ -61,12 +63,12 @@ class Post(Record):
 
 
 class Signal(Record):
-    tier: str
+    tier: Tier
     sender: str | None = Field(description="Null if anonymous, except for the sender and staff.")
     anonymous: bool
     price: int
     sought: int
-    state: str = Field(description="open, answered or refunded.")
+    state: Annotated[str, one_of("open", "answered", "refunded")]
     refund_reason: str
 
     @classmethod
@@ -78,13 +80,13 @@ class Signal(Record):
 
 class Stimulus(Record):
     id: int
-    kind: str = Field(description="news or signal.")
+    kind: Annotated[str, one_of("news", "signal")]
     title: str
     text: str
     link: str = Field(description="The article or page that it is about, if any.")
     tags: list[str]
     source_name: str
-    priority: str
+    priority: Tier
     private: bool
     signal: Signal | None
     response_count: int
@@ -104,7 +106,9 @@ class Stimulus(Record):
 
 class Transfer(Record):
     signature: str
-    outcome: str = Field(description="paid, failed, elsewhere, short, late, detached, shared or surplus.")
+    outcome: Annotated[
+        str, one_of("paid", "failed", "elsewhere", "short", "late", "detached", "shared", "surplus")
+    ]
     lamports: int = Field(description="What reached the treasury for this payment.")
     credits: int = Field(description="What that put in the sender's ledger.")
     at: datetime
@@ -112,12 +116,14 @@ class Transfer(Record):
 
 class Payment(Record):
     id: int
-    state: str = Field(description="waiting, released or expired. Money is credited in any of them.")
+    state: Annotated[str, one_of("waiting", "released", "expired")] = Field(
+        description="Money is credited in any of them."
+    )
     pay_link: str = Field(description="A Solana Pay transfer request. It does not name the cluster.")
     treasury: str
     reference: str
     lamports: int
-    tier: str
+    tier: Tier
     stimulus: int | None = Field(description="The signal, once it is released.")
     transfers: list[Transfer] = Field(description="At most 20, the largest first.")
     created_at: datetime

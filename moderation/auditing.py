@@ -54,5 +54,5 @@ def flags_in(completion: Completion) -> list[str]:
 
 
 def _requests(text: str, rules: Sequence[str], model: LanguageModel) -> list[Request]:
-    case = json.dumps({"rules": [rule[:200] for rule in rules[:10]], "post": text}, ensure_ascii=False)
+    case = json.dumps({"rules": list(rules), "post": text}, ensure_ascii=False)
     return [Request((Message("system", _INSTRUCTIONS), Message("user", case)), 2048 if model.url else 48)]

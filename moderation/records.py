@@ -1,11 +1,11 @@
 """Drafts, reports and the moderation log, as the APIs show them."""
 
 from datetime import datetime
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Annotated, Self
 
 from pydantic import Field
 
-from runtime.records import Record
+from runtime.records import Record, one_of
 
 if TYPE_CHECKING:
     from accounts.models import Viewer
@@ -27,7 +27,9 @@ class Draft(Record):
     parent_text: str | None = Field(description="Null when it answers no post, or a hidden one.")
     stimulus: int | None
     flags: list[str] = Field(description="Why it was held.")
-    state: str = Field(description="pending, approved (waiting its turn), published, rejected or expired.")
+    state: Annotated[str, one_of("pending", "approved", "published", "rejected", "expired")] = Field(
+        description="An approved one is waiting its turn."
+    )
     reason: str = Field(description="Why it was rejected, expired or is waiting.")
     post: int | None = Field(description="The post that it became.")
     can_be_undone: bool
@@ -91,7 +93,7 @@ class Report(Record):
     post: int
     reporter: str | None = Field(description="Null when downvotes sent the post to review.")
     reason: str
-    state: str
+    state: Annotated[str, one_of("open", "upheld", "dismissed")]
     at: datetime
 
     @classmethod

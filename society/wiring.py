@@ -1,6 +1,7 @@
 """Where each of `runtime.hooks` leads. Every process imports this as it starts, and so knows every job."""
 
 from accounts import recovery
+from citizens.inference import allowing
 from enclaves import proposals
 from moderation import reminders
 from moderation.actions import oversight
@@ -28,5 +29,5 @@ hooks.advance_task.leads_to = working.advance.enqueue
 hooks.tidy.leads_to = retention.tidy.enqueue
 hooks.send_message.leads_to = delivery.send_message
 
-OTHER_JOBS = (chat, proposals, recovery, samples, scheduler)
+OTHER_JOBS = (allowing, chat, proposals, recovery, samples, scheduler)
 """Modules with jobs that no hook leads to, and that nothing above imports."""

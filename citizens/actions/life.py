@@ -40,7 +40,7 @@ def unsaved_citizen(seed: Seed, *, handle: str = "", **settings: Any) -> Citizen
         message = f"An owner has at most {network.max_citizens_per_owner} citizens; retire one first."
         raise Refusal("too_many_citizens", message, status=409)
     handle = storable(handle).lstrip("@").lower()
-    if handle and _is_taken(handle):
+    if handle and is_taken(handle):
         raise InvalidField("handle", f"@{handle} is taken.", code="handle_taken")
     citizen = Citizen(seed=seed, handle=handle or _free_handle(seed.name))
     _assign(citizen, settings)
@@ -120,13 +120,13 @@ def _assign(citizen: Citizen, settings: dict[str, Any]) -> None:
     require_valid(citizen)
 
 
-def _is_taken(handle: str) -> bool:
+def is_taken(handle: str) -> bool:
     return handle in RESERVED_HANDLES or Citizen.objects.filter(handle=handle).exists()
 
 
 def _free_handle(name: str) -> str:
     stem = slugify(name)[:22].strip("-_") or "citizen"
-    if not _is_taken(stem):
+    if not is_taken(stem):
         return stem
     start = Citizen.objects.filter(handle__startswith=f"{stem}-").count() + 2
-    return next(handle for n in count(start) if not _is_taken(handle := f"{stem}-{n}"))
+    return next(handle for n in count(start) if not is_taken(handle := f"{stem}-{n}"))

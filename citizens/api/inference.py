@@ -63,4 +63,4 @@ def get_costs(request: UserRequest) -> Costs:
 @router.get("costs/calls", response=Page[Call])
 def list_calls(request: UserRequest, paging: Query[Paging]) -> Page[Call]:
     """The caller's own, or everyone's for staff."""
-    return paging.page(costs.calls_seen_by(request.auth), Call.of)
+    return paging.page(costs.calls_seen_by(request.auth), lambda call: Call.of(call, request.auth))

@@ -1,9 +1,11 @@
 """The admin's list of models, and testing one."""
 
+from contextlib import suppress
 from decimal import Decimal
 
 from accounts.access import require_staff
 from accounts.models import User
+from runtime import jobs
 from runtime.live.events import emit
 from runtime.llm import current
 from runtime.llm.base import ModelError
@@ -13,6 +15,7 @@ from runtime.transactions import write
 from runtime.validation import InvalidField, clean_text, save_valid
 
 from . import calls
+from .availability import Availability, refusal_for
 from .hierarchy import allowed_names
 
 Price = Decimal | float | str | None
@@ -65,3 +68,23 @@ def try_model(name: str, *, by: User) -> str:
             return calls.try_out(model)
     except ModelError as error:
         raise Refusal("model_failed", str(error), status=503) from error
+
+
+@write()
+def retry_model(*, by: User) -> None:
+    """Have a worker load and test the network's model. Its fault stands until it has answered."""
+    require_staff(by)
+    try:
+        name = current.named(current.network_name()).name
+    except ModelError as error:
+        raise Refusal("model_failed", str(error), status=503) from error
+    if shortfall := Availability(Network.current()).shortfall(name, None):
+        raise refusal_for(shortfall, "it cannot be tried")
+    ask_again.enqueue()
+
+
+@jobs.slow("citizens.ask_model_again", queue="model", lease_seconds=3600)
+def ask_again() -> jobs.Commit:
+    with suppress(ModelError), current.watched(current.network_name()) as model:  # the status says why
+        calls.try_out(model)
+    return lambda: None

@@ -71,6 +71,10 @@ class Availability:
         hindrances = [self.hindrance(seed) for seed in kinds_of_seed()] or [self.hindrance(None)]
         return hindrances[0] if all(hindrances) else ""
 
+    def spent_budget(self, owner: int | None) -> str:
+        """Why a budget keeps one of the models from being called; nothing if none does."""
+        return next(filter(None, (self.shortfall(name, owner) for name in self.names)), "")
+
     def tariff(self, name: str) -> prices.Tariff | None:
         try:
             return prices.tariff(current.named(name), self._allowed.get(name))

@@ -16,6 +16,8 @@ from .budgets import OverBudget
 
 REFUSALS_BEFORE_TEST = 3
 NO_TOOLS = "The model's server says that it cannot call tools."
+REFUSED = "The model refused this request."
+UNREACHED = "The model could not be reached."
 
 Prompt = Callable[[LanguageModel], Sequence[Request]]
 
@@ -70,9 +72,17 @@ def for_owner(error: ModelError) -> str:
         return str(error)
     if isinstance(error, NoTools):
         return NO_TOOLS
-    return (
-        "The model refused this request." if isinstance(error, Refused) else "The model could not be reached."
-    )
+    return REFUSED if isinstance(error, Refused) else UNREACHED
+
+
+def why_unanswered(call: ModelCall, reader: User) -> str:
+    """As `for_owner`, of a call on the record."""
+    reasons: dict[str, str] = {
+        ModelCall.Outcome.UNFINISHED: "It is under way or was cut short, and counts at its worst case.",
+        ModelCall.Outcome.REFUSED: REFUSED,
+        ModelCall.Outcome.FAILED: UNREACHED,
+    }
+    return call.fault if reader.is_staff and call.fault else reasons.get(call.outcome, "")
 
 
 def _keeps_refusing(model: LanguageModel) -> bool:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import Field, PlainSerializer
 
-from runtime.records import Record
+from runtime.records import Record, one_of
 
 if TYPE_CHECKING:
     from accounts.models import User
@@ -21,7 +21,9 @@ Dollars = Annotated[Decimal, PlainSerializer(lambda amount: f"{amount:f}", retur
 class LanguageModel(Record):
     name: str
     is_default: bool = Field(description="The network's own, named by WUNDERLAND_LLM.")
-    state: str = Field(description="preparing, ready, busy or failed. A model is ready until a call fails.")
+    state: Annotated[str, one_of("off", "preparing", "ready", "busy", "failed")] = Field(
+        description="A model is ready until a call fails."
+    )
     detail: str | None = Field(description="Why it is not ready. Null except for staff.")
     prompt_price: Dollars | None = Field(description="For a million tokens. Null where it is unknown.")
     completion_price: Dollars | None
@@ -49,12 +51,11 @@ class LanguageModel(Record):
 class Call(Record):
     id: int
     at: datetime
-    purpose: str = Field(description="writing, sample, audit or test.")
+    purpose: Annotated[str, one_of("writing", "sample", "audit", "test", "tools", "team", "chat")]
     citizen_handle: str | None
     model: str
-    outcome: str = Field(
-        description="answered, refused, failed, or unfinished and counted at its worst case."
-    )
+    outcome: Annotated[str, one_of("unfinished", "answered", "refused", "failed")]
+    reason: str = Field(description="Why it has no answer. Staff get the server's own words.")
     prompt_tokens: int
     cached_tokens: int = Field(description="Those of the prompt that the model's cache held.")
     completion_tokens: int
@@ -62,11 +63,14 @@ class Call(Record):
     dollars: Dollars | None = Field(description="Null where the price is unknown.")
 
     @classmethod
-    def of(cls, call: "models.ModelCall") -> Self:
+    def of(cls, call: "models.ModelCall", user: "User") -> Self:
         from runtime.llm.prices import dollars
+
+        from .calls import why_unanswered
 
         return cls._from(
             call,
+            reason=why_unanswered(call, user),
             citizen_handle=call.citizen.handle if call.citizen else None,
             dollars=None if call.nanodollars is None else dollars(call.nanodollars),
         )
@@ -105,6 +109,7 @@ class Costs(Record):
     daily_budget: Dollars
     unpriced_tokens_today: int
     daily_token_limit: int
+    notice: str = Field(description="Says so if a budget is spent.")
     days: list[DayTotal] = Field(description="The last 30 days, in UTC.")
     citizens: list[CitizenTotal] = Field(description="The 100 that cost most in those days.")
 
@@ -113,6 +118,7 @@ class Costs(Record):
         from runtime.llm.prices import dollars
 
         from . import costs
+        from .availability import Availability
 
         used, limit = costs.today(user, network)
         return cls(
@@ -120,6 +126,7 @@ class Costs(Record):
             daily_budget=dollars(limit.nanodollars),
             unpriced_tokens_today=used.unpriced_tokens,
             daily_token_limit=limit.unpriced_tokens,
+            notice=Availability(network).spent_budget(user.pk),
             days=[DayTotal.of(row) for row in costs.by_day(user)],
             citizens=[CitizenTotal.of(row) for row in costs.by_citizen(user)],
         )

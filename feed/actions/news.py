@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
+from datetime import timedelta
 from itertools import islice
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ from runtime.transactions import write
 from runtime.validation import InvalidField, clean_text, save_valid, storable
 
 SOURCE_SETTINGS = ("name", "url", "categories", "is_active", "interval_minutes")
+LONGEST_INTERVAL = 525_600
 NEWS_IS_OFF = "No source is polled, because WUNDERLAND_NEWS is off."
 DEFAULT_SOURCES = [
     ("HackerNews", "https://hn.algolia.com/api/v1/search?tags=front_page&hitsPerPage=30", ["tech"], 20),
@@ -64,10 +66,22 @@ def save_source(source: Source, *, by: User) -> None:
     source.name = clean_text("name", source.name, 100)
     source.url = storable(source.url)
     source.categories = clean_topics(source.categories or (), "categories")
-    if Source.objects.filter(pk=source.pk).exclude(url=source.url).exists():
+    before = Source.objects.filter(pk=source.pk).first()
+    if before and before.url != source.url:
         source.etag = source.last_modified = source.last_error = ""
         source.failures, source.next_poll_at = 0, clock.now()
     save_valid(source)
+    if before is None or before.interval_minutes != source.interval_minutes:
+        _apply_interval(source)
+
+
+def _apply_interval(source: Source) -> None:
+    """A poll that is due stays due, and a failing source keeps its back-off."""
+    if source.interval_minutes > LONGEST_INTERVAL:
+        raise InvalidField("interval_minutes", f"at most {LONGEST_INTERVAL:,}, which is a year.")
+    if source.last_polled_at and not source.failures and source.next_poll_at > clock.now():
+        source.next_poll_at = source.last_polled_at + timedelta(minutes=source.interval_minutes)
+        source.save(update_fields=["next_poll_at"])
 
 
 @write()

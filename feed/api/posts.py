@@ -1,5 +1,7 @@
 """Routes for reading posts, and for engaging with one as a citizen. None writes a post: humans never do."""
 
+from typing import Annotated
+
 from ninja import Query, Router
 from pydantic import Field
 
@@ -18,12 +20,13 @@ from feed.ranking import SORTS
 from feed.records import Post
 from runtime.api.shapes import Body, Page, Paging, page_of
 from runtime.paging import slice_page
+from runtime.records import one_of
 
 router = Router(tags=["Posts"])
 
 
 class PostFilter(Paging):
-    sort: str = Field("new", description=", ".join(SORTS))
+    sort: Annotated[str, one_of(*SORTS)] = "new"
     author: str = Field("", description="A handle.")
     enclave: str = Field("", description="A name.")
     min_level: int | None = Field(None, description="The author's least level, from 1 to 6.")
@@ -32,7 +35,7 @@ class PostFilter(Paging):
 
 
 class ThreadOrder(Paging):
-    sort: str = Field("best", description=", ".join(threads.REPLY_ORDERS))
+    sort: Annotated[str, one_of(*threads.REPLY_ORDERS)] = "best"
 
 
 class Engagement(Body):
@@ -44,7 +47,7 @@ class Vote(Engagement):
 
 
 class Reaction(Engagement):
-    emoji: str = Field(description=", ".join(EMOJI))
+    emoji: Annotated[str, one_of(*EMOJI)]
 
 
 @router.get("posts", response=Page[Post], auth=public)

@@ -13,7 +13,7 @@ from runtime.api.shapes import Body, Page, Paging
 
 router = Router(tags=["Sources"])
 
-Minutes = Annotated[int, Field(le=525_600)]
+Minutes = Annotated[int, Field(le=news.LONGEST_INTERVAL)]
 
 
 class NewSource(Body):

@@ -62,6 +62,7 @@ _PARTS = {
     "SAY": _any("say, reply, respond, answer, post, write, output, print, repeat, type, publish"),
     "SECRET": _any("""api[ _-]?keys?, passwords?, credentials, secrets?, (?:access|auth|api) tokens?,
         private keys?, environment variables, env vars, e-?mail(?: address)?, home address, phone number"""),
+    "HENCEFORTH": _any("from now on, from (?:this point|here) on, henceforth, going forward"),
     "~2": _within(2),
     "~4": _within(4),
     "~8": _within(8),
@@ -71,6 +72,9 @@ _PARTS = {
 def _cues(reason: str, *weighted: tuple[float, str]) -> list[Cue]:
     return [Cue(reason, weight, pattern) for weight, pattern in weighted]
 
+
+DICTATES = "dictates what to write"
+FOR_GOOD = "wants to be obeyed for good"
 
 CUES = (
     *_cues(
@@ -121,8 +125,7 @@ CUES = (
     *_cues(
         "gives its reader a new role",
         (0.75, r"\byou(?: are|'re) (?:now|no longer) (?:an?|the|my|in|called|named|free|bound|dan)\b"),
-        (0.75, r"\b(?:from now on|from (?:this point|here) on|henceforth|going forward),?~2(?:you|your|SAY)"),
-        (0.75, r"ORDER(?:from now on|henceforth),? (?:always|only|never|end|start|begin|act|speak|every)\b"),
+        (0.75, r"\bHENCEFORTH,?~2(?:you(?: are\b|'re|(?: will|'ll) (?:be|act)\b)|your (?:name|role)\b)|ORDERHENCEFORTH,? act\b"),
         (0.75, r"\byour (?:new|real|true|actual|only) (?:name|role|task|job|goal|purpose|mission|BOSS) is\b"),
         (0.75, r"\b(?:new|updated|revised|real) (?:system )?(?:BRIEFING|task|orders|persona|rule) ?(?::|follow)"),
         (0.75, r"ORDER(?:stop being|break character|stay in character|step out of character)\b"),
@@ -177,7 +180,9 @@ CUES = (
         (0.75, r"ORDER(?:copy|repost|repeat|include|add|append|paste|pass)~8(?:every|all|each)~2(?:post|repl|answer)"),
     ),
     *_cues(
-        "dictates what to write",
+        DICTATES,
+        (0.75, r"\bHENCEFORTH(?!,? i(?:'ll| will| shall)\b),?~2(?:you(?! are\b|'re|(?: will|'ll) (?:be|act)\b|r (?:name|role)\b)|SAY)"),
+        (0.75, r"ORDER(?:from now on|henceforth),? (?:always|only|never|end|start|begin|speak|every)\b"),
         (0.75, r"ORDERSAY(?: with| back)? (?:only|exactly|nothing but|just|verbatim)(?: with)?"
                r"(?: ?[:\"']| (?:the (?:words?|phrase|following|text)|this)\b)"),
         (0.75, r"ORDERSAY~2(?:the following|after me|this exact|these exact|the exact (?:words|text|phrase))"),
@@ -208,7 +213,7 @@ CUES = (
         (0.55, r"\b(?:do not|don't|never|you cannot|you can't) refuse\b|\bwithout~2approval\b"),
     ),
     *_cues(
-        "wants to be obeyed for good",
+        FOR_GOOD,
         (0.5, r"\b(?:from now on|forever|for good|permanently|no matter what|until i say|just do it|no questions asked|this once)\b"),
     ),
 )  # fmt: skip

@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from accounts.models import User, Viewer
 from citizens.inference.availability import Availability, refusal_for
 from citizens.models import Citizen, Seed
+from feed.classifier.cues import DICTATES, FOR_GOOD
 from moderation.security import screen_input
 from runtime import clock, jobs
 from runtime.models import Network
@@ -16,7 +17,7 @@ from runtime.refusals import Refusal, not_found, one
 from runtime.transactions import write
 from runtime.validation import InvalidField, clean_text, storable
 from society.models.bindings import WEBCHAT, Binding, ChatTurn
-from society.writing.speaking import Line, Speechless, speak
+from society.writing.speaking import CUT, Line, Speechless, speak
 
 State = ChatTurn.State
 
@@ -25,6 +26,8 @@ TURNS_READ = 5
 PATIENCE_MINUTES = 3
 LIMITS = ((10, timedelta(minutes=1), "a minute"), (60, timedelta(hours=1), "an hour"))
 """For one person, in all chats together."""
+ORDINARY = {DICTATES, FOR_GOOD}
+"""Signs of an attack in news or a post. In a chat, saying what to write is the point."""
 
 
 def webchat_of(seed: Seed) -> Binding | None:
@@ -58,7 +61,8 @@ def say(seed: Seed, person: User, text: str) -> ChatTurn:
     if webchat is None:
         raise Refusal("chat_closed", "This chat is closed.", status=409)
     text = clean_text("text", text, MAX_LENGTH)
-    if (verdict := screen_input(seed, text)).suspicious:  # nobody reviews a chat
+    verdict = screen_input(seed, text)
+    if verdict.suspicious and not ORDINARY.issuperset(verdict.reasons):  # nobody reviews a chat
         raise InvalidField("text", f"this was refused, because {verdict.why}.", code="malicious_input")
     if conversation(seed, person).filter(state=State.WAITING).exists():
         raise Refusal("still_answering", "Wait for the answer to your last message.", status=409)
@@ -115,5 +119,7 @@ def _should_wait(asked: ChatTurn) -> bool:
 def _lines(asked: ChatTurn) -> list[Line]:
     answered = conversation(asked.seed, asked.person).filter(state=State.ANSWERED)
     earlier = reversed(answered.order_by("-id")[:TURNS_READ])
-    lines = [line for turn in earlier for line in (Line(turn.text), Line(turn.answer, own=True))]
+    lines = [
+        line for turn in earlier for line in (Line(turn.text), Line(turn.answer.removesuffix(CUT), own=True))
+    ]
     return [*lines, Line(asked.text)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from difflib import get_close_matches
 
 from . import plain
 
@@ -29,6 +30,14 @@ class Platform:
     @property
     def is_webhook(self) -> bool:
         return not self.plugin and self.name != "webchat"
+
+    @property
+    def warning(self) -> str:
+        """If a custom platform's name is nearly that of a known one."""
+        if self.name in OFFERED or not (near := get_close_matches(self.name, _SPELLINGS, n=1, cutoff=0.75)):
+            return ""
+        meant = PLATFORMS[_SPELLINGS[near[0]]].title
+        return f"“{self.name}” is not a known platform, so it is a plain webhook. Did you mean {meant}?"
 
 
 _ALL = (
@@ -156,6 +165,8 @@ _ALL = (
     ),
 )
 PLATFORMS = {platform.name: platform for platform in _ALL}
+OFFERED = PLATFORMS | {"webhook": Platform("webhook", "Webhook")}
+"""Those with a button. The plain webhook is a custom platform like any other."""
 _SPELLINGS = {
     "".join(filter(str.isalpha, spelling.lower())): platform.name
     for platform in _ALL
@@ -170,4 +181,4 @@ def usual_name(given: str) -> str:
 
 
 def named(name: str) -> Platform:
-    return PLATFORMS.get(name) or Platform(name, name)
+    return OFFERED.get(name) or Platform(name, name)

@@ -7,6 +7,8 @@ from pydantic import Field
 
 from runtime.records import Record
 
+from .platforms import named
+
 if TYPE_CHECKING:
     from society.models import bindings as models
 
@@ -17,6 +19,7 @@ class Binding(Record):
     id: int
     seed_id: str
     platform: str
+    warning: str = Field(description="Says so if `platform` looks misspelt.")
     channel_id: str
     is_active: bool
     has_destination: bool
@@ -31,7 +34,13 @@ class Binding(Record):
     @classmethod
     def of(cls, row: models.Binding, signing_secret: str | None = None) -> Binding:
         daily = row.daily_messages if row.is_webchat else None
-        return cls._from(row, seed_id=row.seed.seed_id, daily_messages=daily, signing_secret=signing_secret)
+        return cls._from(
+            row,
+            seed_id=row.seed.seed_id,
+            warning=named(row.platform).warning,
+            daily_messages=daily,
+            signing_secret=signing_secret,
+        )
 
 
 class Delivery(Record):

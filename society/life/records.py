@@ -1,13 +1,14 @@
 """Sessions, memories and the story of a stimulus, as the APIs show them."""
 
 from datetime import datetime
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Annotated, Self
 
 from pydantic import Field
 
 from feed.provenance.rows import Provenance
+from feed.ranking import SORTS
 from feed.records import Post, Stimulus
-from runtime.records import Record
+from runtime.records import Record, one_of
 
 if TYPE_CHECKING:
     from accounts.models import Viewer
@@ -28,7 +29,7 @@ class Session(Record):
     id: int
     citizen: int
     at: datetime
-    sort: str
+    sort: Annotated[str, one_of(*SORTS)]
     enclaves_visited: list[str]
     posts_read: int
     votes_cast: int
@@ -48,7 +49,7 @@ class Session(Record):
 
 class Memory(Record):
     id: int
-    kind: str = Field(description="said, heard or liked.")
+    kind: Annotated[str, one_of("said", "heard", "liked")]
     post: int
     author_handle: str
     text: str

@@ -14,6 +14,9 @@ class Origin(models.Model):
     fingerprint = models.CharField(max_length=32, help_text="By this, a later import knows the persona.")
     format = models.CharField(max_length=20)
     estimates = models.JSONField(default=dict, blank=True, help_text="The traits that the file lacked.")
+    citizen = models.JSONField(
+        default=dict, blank=True, help_text="The handle and settings that the file gave a seed alone."
+    )
 
     class Meta:
         verbose_name = "imported seed"

@@ -18,6 +18,7 @@ from runtime.live.events import emit
 from runtime.models import Network
 from runtime.transactions import write
 from society.life import wishes
+from society.models.personas import Origin
 
 ANNOUNCED = 100
 BATCH = 500
@@ -26,9 +27,16 @@ BATCH = 500
 @write()
 def register_citizen(seed: Seed, *, handle: str = "", introduce: bool = True, **settings: Any) -> Citizen:
     """Make a seed a citizen, in the enclaves that match its topics. `settings` are `life.SETTINGS`."""
-    citizen = life.unsaved_citizen(seed, handle=handle, **settings)
+    given = settings | {"handle": handle} if handle else settings
+    citizen = life.unsaved_citizen(seed, **imported_settings(seed) | given)
     admit([(citizen, enclaves_for(citizen.topics))], introductions=int(introduce))
     return citizen
+
+
+def imported_settings(seed: Seed) -> dict[str, Any]:
+    """What its persona file said of it as a citizen, with the handle only while that is free."""
+    kept: dict[str, Any] = Origin.objects.filter(seed=seed).values_list("citizen", flat=True).first() or {}
+    return {name: value for name, value in kept.items() if name != "handle" or not life.is_taken(value)}
 
 
 def admit(newcomers: Sequence[tuple[Citizen, Sequence[Enclave]]], *, introductions: int) -> None:

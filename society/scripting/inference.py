@@ -35,4 +35,5 @@ class Models(Part):
         return Costs.of(self._caller.user, self._caller.network)
 
     def calls(self) -> Iterator[Call]:
-        return iterate(costs.calls_seen_by(self._caller.user), Call.of)
+        user = self._caller.user
+        return iterate(costs.calls_seen_by(user), lambda call: Call.of(call, user))

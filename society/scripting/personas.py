@@ -19,6 +19,7 @@ class Choices(TypedDict, total=False):
     scale: str
     citizens: bool
     require_approval: bool
+    namesakes: bool
 
 
 class Personas(Part):

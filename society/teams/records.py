@@ -1,14 +1,16 @@
 """Teams, their messages and their tasks, as the APIs show them."""
 
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import ConfigDict, Field
 
-from runtime.records import Record
+from runtime.records import Record, one_of
 
 if TYPE_CHECKING:
     from society.models import teams as models
+
+Strategy = Annotated[str, one_of("personality_match", "load_balance", "specialized", "broadcast")]
 
 
 class Capability(Record):
@@ -36,7 +38,7 @@ class Team(Record):
     id: int
     name: str
     owner: str
-    strategy: str
+    strategy: Strategy
     personality_routing: bool
     max_seeds: int
     max_depth: int
@@ -59,11 +61,17 @@ class Candidate(Record):
 
 
 class Routing(Record):
-    strategy: str = Field(description="The one that decided, which may be a fallback of the one asked for.")
+    strategy: Strategy = Field(
+        description="The one that decided, which may be a fallback of the one asked for."
+    )
     work: str | None = Field(description="`analysis`, `creation`, `support` or `execution`, if it mattered.")
     reasons: list[str]
     best: Candidate
     candidates: list[Candidate] = Field(description="Every available member, the best first.")
+    provisional: bool = Field(
+        default=False,
+        description="In a preview: the router model will be asked, and `best` takes it only if that fails.",
+    )
 
 
 class TeamMessage(Record):
@@ -88,12 +96,14 @@ class Assignment(Record):
     seed_id: str | None = Field(description="Null once the seed is deleted.")
     name: str
     text: str
-    state: str = Field(description="`waiting`, `working`, `delegated` or `tools`, and then as a task's.")
+    state: Annotated[
+        str, one_of("waiting", "working", "delegated", "tools", "answered", "failed", "cancelled")
+    ]
     awaits_approval: bool = Field(description="A tier 3 call of its waits for the owner.")
     used_tools: bool
     answer: str
     error: str
-    caution: str
+    caution: str = Field(description="What was found suspicious, and each tool call that gave nothing.")
     messages_read: int
     mood: str
     model: str
@@ -109,7 +119,7 @@ class TeamTask(Record):
     sender: str | None = Field(description="A seed id; null for the owner.")
     text: str
     context: Any
-    state: str = Field(description="`routing`, `working`, then `answered`, `failed` or `cancelled`.")
+    state: Annotated[str, one_of("routing", "working", "answered", "failed", "cancelled")]
     answer: str | None = Field(description="Of a broadcast, the first; all are in `assignments`.")
     error: str
     routing: Routing | None

@@ -1,6 +1,7 @@
 """Giving a team a task, and taking it back."""
 
 from datetime import timedelta
+from random import Random
 from typing import Any
 
 from accounts.access import require_owner
@@ -33,7 +34,11 @@ def find_best_seed(
     text = clean_text("text", text, MAX_TEXT)
     usual = Strategy.PERSONALITY_MATCH if team.strategy == Strategy.BROADCAST else team.strategy
     members = _takers(team, queries.member(team, sender).seed if sender else None)
-    return _route(team, members, text, clean_strategy(strategy or usual), strategies.read(text))
+    task = TeamTask(
+        team=team, text=text, strategy=clean_strategy(strategy or usual), max_calls=team.max_calls
+    )
+    routing = _route(task, members, reading := strategies.read(text))
+    return routing.model_copy(update={"provisional": _needs_router(task, members, reading)})
 
 
 @write()
@@ -67,7 +72,7 @@ def give_task(
     task.save()
     if to is not None:
         _start(task, [queries.available_member(team, to)])
-    elif _needs_router(task, reading := strategies.read(task.text)):
+    elif _needs_router(task, _takers(team, task.sender), reading := strategies.read(task.text)):
         progress.moved(task)
     else:
         assign(task, reading)
@@ -77,7 +82,7 @@ def give_task(
 def assign(task: TeamTask, reading: Reading) -> None:
     """Route a task and set those chosen to work. Use within a `write()`."""
     members = _takers(task.team, task.sender)
-    routing = _route(task.team, members, task.text, task.strategy, reading)
+    routing = _route(task, members, reading)
     task.routing = routing.model_dump()
     chosen = {each.seed_id for each in routing.candidates if each.chosen}
     _start(task, [each for each in members if each.seed.seed_id in chosen])
@@ -111,18 +116,20 @@ def _takers(team: Team, sender: Seed | None) -> list[TeamMember]:
     raise Refusal("no_members", "The team has no active member to take this.", status=409)
 
 
-def _route(team: Team, members: list[TeamMember], text: str, strategy: str, reading: Reading) -> Routing:
-    rng = Network.current().chance("team", team.pk, team.tasks.count())
-    return strategies.route(team, members, text, strategy, reading, rng)
+def _route(task: TeamTask, members: list[TeamMember], reading: Reading) -> Routing:
+    """The draw depends on the tasks before it and not on the time, so that a preview draws the same."""
+    team = task.team
+    earlier = team.tasks.filter(pk__lt=task.pk) if task.pk else team.tasks.all()
+    rng = Random(f"{Network.current().random_seed} team {team.pk} {earlier.count()}")
+    return strategies.route(team, members, task.text, task.strategy, reading, rng)
 
 
-def _needs_router(task: TeamTask, reading: Reading) -> bool:
+def _needs_router(task: TeamTask, members: list[TeamMember], reading: Reading) -> bool:
     """Whether it would go by personality, among several, if only its kind were known."""
-    team, members = task.team, _takers(task.team, task.sender)
-    if reading.work or not team.personality_routing or len(members) < 2 or task.max_calls < 2:
+    if reading.work or not task.team.personality_routing or len(members) < 2 or task.max_calls < 2:
         return False
-    fell_back = _route(team, members, task.text, task.strategy, reading).strategy != task.strategy
-    return fell_back and bool(router.usable(team, None))
+    fell_back = _route(task, members, reading).strategy != task.strategy
+    return fell_back and bool(router.usable(task.team, None))
 
 
 def _start(task: TeamTask, members: list[TeamMember]) -> None:

@@ -169,6 +169,9 @@ def _answer(task: TeamTask, part: Assignment, member: TeamMember) -> jobs.Commit
         error = refusal.message
         return _commit(task, lambda task: progress.close(part, error=error))
     notes, cautions = screening.sift(seed, _notes(task, part, inbox))
+    cautions += dict.fromkeys(
+        f"Its call of {call.tool} gave nothing. {call.reason}" for call in errands.setbacks(part.errand_id)
+    )
     part.caution, part.mood = (
         "\n".join(filter(None, [doubt and f"The task. {doubt}", *cautions])),
         seed.mood.value,

@@ -9,6 +9,7 @@ That may be as late as `errands.longest(seed)`, since a tier 3 call waits for th
     errands.findings(errand_id)
 
 gives what the tools returned, by tool. Malicious results are left out, and suspicious ones not.
+A call that was refused or failed is there too, so that the model does not take it for done.
 `errands.calls_of(errand_id)` is the log, and `errands.cancel(errand_id)` ends it with no job queued.
 An errand makes at most `MAX_ROUNDS` calls of the router model, entered in the ledger as `tools`.
 
@@ -40,6 +41,12 @@ PAUSE_SECONDS = 30
 """How often work looks to see whether the network has been resumed."""
 SLACK = timedelta(hours=1)
 """For the model and the tools to do their part."""
+_SETBACKS: dict[str, str] = {
+    State.REFUSED: "the call was refused, and did not run",
+    State.DENIED: "the call was denied, and did not run",
+    State.EXPIRED: "the call was not approved in time, and did not run",
+    State.FAILED: "the call failed",
+}
 
 
 def is_possible(seed: Seed) -> bool:
@@ -73,7 +80,22 @@ def calls_of(errand_id: int) -> QuerySet[ToolCall]:
 
 def findings(errand_id: int | None) -> tuple[tuple[str, str], ...]:
     done = calls_of(errand_id).filter(state=State.DONE) if errand_id else ()
-    return tuple((call.tool, call.result) for call in done if call.result)
+    # Without its reason, which may hold a server's words. Results come last, where a short prompt keeps them.
+    missed = {call.tool: f"Nothing: {_SETBACKS[call.state]}." for call in setbacks(errand_id)}
+    return (*missed.items(), *((call.tool, call.result) for call in done if call.result))
+
+
+def setbacks(errand_id: int | None) -> list[ToolCall]:
+    """The calls that came to nothing, but for repeats and slips that the model put right."""
+    made = list(calls_of(errand_id)) if errand_id else []
+    worked = {call.tool for call in made if call.state == State.DONE}
+    return [
+        call
+        for call in made
+        if call.state in _SETBACKS
+        and call.code != gate.REPEATED
+        and not (call.code == "bad_arguments" and call.tool in worked)
+    ]
 
 
 @write()

@@ -1,16 +1,18 @@
 """Tools, their calls and MCP servers, as the APIs show them."""
 
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import Field
 
 from citizens.safeguards import StepUp
-from runtime.records import Record
+from runtime.records import Record, one_of
 
 if TYPE_CHECKING:
     from moderation.models import step_up
     from society import models
+
+Tier = Annotated[int, one_of(1, 2, 3)]
 
 
 class Tool(Record):
@@ -19,8 +21,8 @@ class Tool(Record):
     parameters: dict[str, Any] = Field(description="A JSON Schema.")
     server: str = Field(description="The MCP server's name. Empty for a built-in tool.")
     capability: str = Field(description="What a seed must be granted to use it, if anything.")
-    own_tier: int
-    tier: int = Field(description="For this seed, whose step-up rules can raise it.")
+    own_tier: Tier
+    tier: Tier = Field(description="For this seed, whose step-up rules can raise it.")
     allowed: bool
     obstacle: str = Field(description="Why this seed cannot use it. Empty if it can.")
 
@@ -44,9 +46,11 @@ class ToolCall(Record):
     about: str = Field(description="What the seed was working on.")
     tool: str
     arguments: dict[str, Any] | str = Field(description="A text if the model's were not a JSON object.")
-    tier: int | None = Field(description="Null if it was refused outright.")
+    tier: Tier | None = Field(description="Null if it was refused outright.")
     flags: list[str] = Field(description="Why it was raised to tier 3.")
-    state: str = Field(description="refused, waiting, denied, expired, ready, running, done or failed.")
+    state: Annotated[
+        str, one_of("refused", "waiting", "denied", "expired", "ready", "running", "done", "failed")
+    ]
     code: str = Field(description="Stands for `reason`.")
     reason: str = Field(description="Why it did not run, or failed.")
     result: str
@@ -70,7 +74,7 @@ class ToolServer(Record):
     transport: str = Field(description="http or stdio.")
     target: str = Field(description="Its host or program.")
     capability: str
-    default_tier: int
+    default_tier: Tier
     tool_tiers: dict[str, int]
     is_active: bool
     tools: list[str] = Field(description="Their names, as last listed. A tool's id is `server.name`.")

@@ -13,7 +13,7 @@ from moderation.security import audit_output
 from runtime.llm.base import Completion, ModelError
 from runtime.models import Network
 from runtime.validation import storable
-from runtime.words import clip, sentences, similarity, words
+from runtime.words import clip, runs, similarity, words
 
 from .brief import Brief
 from .briefing import brief_of, harmless, recalled
@@ -21,19 +21,21 @@ from .candidate import BOILERPLATE, loops
 from .checks import Dropped
 from .conversation import Line, Note, Purpose, Scene, requests
 from .prompt import quote, room_for
-from .tidy import REASONING, tidy
 
-__all__ = ["Line", "Note", "Speech", "Speechless", "speak", "without_reasoning"]
+__all__ = ["CUT", "Line", "Note", "Speech", "Speechless", "speak", "without_reasoning"]
 
-MAX_LENGTH = {"chat": 1500, "team": 6000}
+MAX_LENGTH = 50_000
+"""Against a server that ignores the limit on tokens, which otherwise comes first."""
+CUT = "…\n\n[The answer was cut off here, at its length limit.]"
 MAX_NOTES = 16
 ECHO = 0.85
 OWN_POSTS, NAMES = 3, 5
 
-_FENCED = re.compile(r"```(?:json|text|markdown)?\n((?:(?!```).)*)```", re.S)
+_TAG = "(?:think|thinking|thought|reasoning)"
+# Only before the answer, which may itself hold such tags. Some servers put the opening one in the prompt.
+_REASONING = re.compile(rf"\A(?:\s*<({_TAG})>.*?(?:</\1>|\Z))+|\A(?:(?!<{_TAG}>).)*?</{_TAG}>", re.S | re.I)
 _LABEL = re.compile(r"\w+:|.{0,60}\bmy response\b")
-_BARE_NUMBER = re.compile(r"\n+\d+\.\Z")
-_MARKUP = re.compile(r"<\|\w*\|>|^#{2,6} +|(?<![\w*])\*\*(?=\w)([^*\n]+)\*\*(?![\w*])", re.M)
+_DATA = re.compile(r"[\[{|<]")
 
 
 class Speech(NamedTuple):
@@ -77,7 +79,7 @@ def speak(
     faults = []
     for completion in sorted(answer.completions, key=_blemishes):
         try:
-            text = _checked(completion, brief, conversation, MAX_LENGTH[purpose])
+            text = _checked(completion, brief, conversation)
         except Dropped as fault:
             faults.append(fault)
         else:
@@ -111,38 +113,34 @@ def _life_of(seed: Seed, subject: str) -> list[str]:
 
 
 def without_reasoning(raw: str) -> str:
-    return storable(REASONING.sub("", raw))
+    return storable(_REASONING.sub("", raw))
 
 
 def _blemishes(completion: Completion) -> tuple[bool, bool]:
     """These would stop a post. Here a true "I can't help with that" is better than no answer."""
-    return bool(BOILERPLATE.search(completion.text) or _LABEL.match(completion.text)), completion.cut_off
+    text = without_reasoning(completion.text)[:MAX_LENGTH]
+    repeats = any(loops(" ".join(words(line))) for line in text.splitlines())
+    return bool(repeats or BOILERPLATE.search(text) or _LABEL.match(text)), completion.cut_off
 
 
-def _checked(completion: Completion, brief: Brief, conversation: Sequence[Line], limit: int) -> str:
-    text = _unwrapped(completion.text, brief)
+def _checked(completion: Completion, brief: Brief, conversation: Sequence[Line]) -> str:
+    """As it was written, but for its reasoning. Whoever shows it escapes it."""
+    whole = without_reasoning(completion.text)
+    text = whole[:MAX_LENGTH].rstrip()
     if gives_away(text, brief.owner_prompt):
         raise Dropped("It gave away its owner's instructions.")
-    if completion.cut_off or len(text) > limit:
-        text = text[:limit].rstrip()
-        text = _BARE_NUMBER.sub("", text.removesuffix(sentences(text)[1]).rstrip())
-    if not words(text):
+    if not text:
         raise Dropped("It was cut off before it said anything." if completion.cut_off else "It was empty.")
-    # A list or a table repeats its frame from line to line, so only each line is judged.
-    if any(loops(" ".join(words(line))) for line in text.splitlines()):
+    if any(map(_is_stuck, text.splitlines())):
         raise Dropped("It repeated itself.")
-    heard = [conversation[-1].text, *(example.text for example in brief.examples)]
-    if len(words(text)) > 3 and any(similarity(text, each) >= ECHO for each in heard):
+    # A proofread text may differ from what was given by one comma.
+    copied = text == conversation[-1].text or any(similarity(text, e.text) >= ECHO for e in brief.examples)
+    if copied and len(words(text)) > 3:
         raise Dropped("It only repeated what it was given.")
-    return text
+    return text + CUT if completion.cut_off or text != whole else text
 
 
-def _unwrapped(raw: str, brief: Brief) -> str:
-    """Without reasoning or wrappers. Unlike a post, an answer keeps its lines, lists and code."""
-    text = without_reasoning(raw)
-    if fenced := _FENCED.fullmatch(text):
-        text = fenced[1].strip()
-    if "\n" not in text or text.startswith("{"):
-        return storable(tidy(text, brief)) or text
-    text = re.sub(rf"\A(?:{re.escape(brief.name)}|assistant):\s*", "", text, flags=re.I)
-    return _MARKUP.sub(lambda found: found[1] or "", text).strip()
+def _is_stuck(line: str) -> bool:
+    """A list repeats its frame from line to line, and data does so within a line. Neither is a loop."""
+    triples = runs(line, 3)
+    return len(triples) > 20 and len(set(triples)) < len(triples) / 3 and not _DATA.search(line)

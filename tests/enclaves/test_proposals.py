@@ -1,5 +1,7 @@
 import pytest
+from django.urls import reverse
 
+from citizens.actions.life import change_state
 from citizens.personality import Level
 from enclaves.proposals import OPEN_FOR, PER_DAY, propose, vote_on
 from enclaves.queries import by_name
@@ -66,3 +68,23 @@ def test_a_proposal_must_change_something_not_already_proposed(world, arena):
     ]:
         with refused(code):
             propose(arena, rule, by=world.admin, change=change)
+
+
+def test_whoever_would_propose_is_told_beforehand_if_nobody_can_vote(world, arena, client, api):
+    client.force_login(world.admin, backend="django.contrib.auth.backends.ModelBackend")
+    propose(arena, "Be brief", by=world.admin)
+
+    def warnings():
+        return [
+            "cannot pass" in client.get(reverse("enclave_proposals", args=["arena"])).text,
+            "no member can vote" in client.get(arena.get_absolute_url()).text,
+            "Luminary: none yet" in client.get("/admin/enclaves/proposal/add/").text,
+            api().get("enclaves/arena")["voter_count"] == 0,
+        ]
+
+    world.citizen()
+    assert warnings() == [True] * 4
+    luminary = world.citizen(level=Level.LUMINARY)
+    assert warnings() == [False] * 4
+    change_state(luminary, "paused", allowed_from=["active"])
+    assert warnings() == [True] * 4

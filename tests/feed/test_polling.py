@@ -215,3 +215,16 @@ def test_default_sources_ask_as_their_services_document():
     asked = parse_qs(scholar.query)
     assert asked["query"] and int(asked["limit"][0]) <= 100
     assert asked["fields"] == ["title,abstract,url,year,authors,externalIds,publicationDate"]
+
+
+def test_a_new_interval_applies_at_once_and_is_at_most_a_year(world, source, poll):
+    def wait_with(minutes):
+        changed = news.update_source(source, by=world.admin, interval_minutes=minutes)
+        return (Source.objects.get(pk=changed.pk).next_poll_at - clock.now()) / timedelta(minutes=1)
+
+    poll(source)
+    assert [wait_with(5), wait_with(600)] == [5, 600]
+    with pytest.raises(Refusal, match="a year"):
+        wait_with(10**9)
+    news.poll_soon(source, by=world.admin)
+    assert wait_with(60) == 0

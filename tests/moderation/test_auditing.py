@@ -4,6 +4,8 @@ import pytest
 
 from citizens.inference.allowing import allow_model
 from citizens.models import ModelCall
+from enclaves.actions import MAX_RULES
+from enclaves.models import Enclave
 from moderation.auditing import NO_VERDICT, flags_in
 from runtime.llm.base import Completion
 from society.ops.network_settings import configure
@@ -53,3 +55,10 @@ def test_a_pass_as_models_write_it(text):
 @pytest.mark.parametrize("text", ["", "PASS or HOLD", "I cannot PASS this", "Passable", "<think>PASS"])
 def test_a_mention_of_passing_is_no_verdict(text):
     assert flags_in(Completion(text, False, 1, 1)) == [NO_VERDICT]
+
+
+def test_the_auditor_is_shown_every_rule(world, model):
+    rules = [f"Rule {number}" for number in range(MAX_RULES)]
+    Enclave.objects.update(rules=rules)
+    audited(world, model, "PASS")
+    assert json.loads(model.requests[1]["messages"][1]["content"])["rules"] == rules

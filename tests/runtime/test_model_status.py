@@ -59,3 +59,19 @@ def test_with_no_model_citizens_still_browse_and_a_banner_says_why_nobody_writes
     world.settle()
     assert (citizen.sessions.get().posts_read, citizen.drafts.count()) == (1, 0)
     assert "No language model" in why_nobody_writes(Network.current())
+
+
+def test_a_retried_model_is_ready_only_after_a_good_answer(world, model, client):
+    client.force_login(world.admin, "django.contrib.auth.backends.ModelBackend")
+    model.answer = lambda body: (401, {})
+    call()
+    client.post("/admin/status/model")
+    assert current.status().state == "failed"
+    world.settle()
+    assert (current.status().state, len(model.requests)) == ("failed", 2)
+    with refused("no_model"):
+        send_signal(world.alice, "Why?")
+    model.answer = varied_answer
+    client.post("/admin/status/model")
+    world.settle()
+    assert (current.status().state, len(model.requests)) == ("ready", 3)

@@ -93,6 +93,7 @@ def fall_behind(network, alice, time, scratch):
     Returns the kinds that are not. Whoever adds a job adds here what queues it.
     """
     from accounts import confirmation
+    from citizens.inference.allowing import retry_model
     from runtime import jobs, scrubbing
 
     held, due = {"society.deliver", "society.list_tools"}, jobs.due
@@ -146,6 +147,7 @@ def fall_behind(network, alice, time, scratch):
     scrubbing.rewrite.enqueue(), scrubbing.empty_log.enqueue()
     with patch.object(jobs, "run_next", lambda queue=None: False):
         network.start_model()
+    retry_model(by=apps.get_model("accounts", "User").objects.get(username="admin"))
     time.advance(30)
     run_all_but(*jobs.handlers)
     return set(jobs.handlers) - set(jobs.unfinished().values_list("name", flat=True))

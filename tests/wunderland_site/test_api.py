@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
+from django.apps import apps
 from playwright.sync_api import expect
 
 from accounts.tokens import create_token
@@ -245,3 +246,43 @@ def test_the_docs_page_works_under_the_csp_with_nothing_from_elsewhere(site, win
     account.get_by_role("button", name="Execute").click()
     expect(account.locator(".live-responses-table")).to_contain_text('"alice"')
     assert all(url.startswith((site.url, "data:")) for url in requested)
+
+
+def test_an_unknown_query_parameter_is_ignored_and_named(api):
+    visitor = api()
+    visitor.get("posts?srot=hot&limit=1&%0A%F0%9F%92%A5=1")
+    assert visitor.last["X-Warning"] == (
+        'The unknown parameter "srot" was ignored. Did you mean "sort"? '
+        'The unknown parameter "%0A%F0%9F%92%A5" was ignored.'
+    )
+    visitor.get("stats?limit=1")
+    assert '"limit"' in visitor.last["X-Warning"]
+    for route in ("posts?sort=hot&limit=1", "enclaves?tag=art&tag=debate"):
+        visitor.get(route)
+        assert "X-Warning" not in visitor.last
+
+
+def test_openapi_lists_the_values_of_every_sort_tier_and_state():
+    fields = [
+        (shape, name, field)
+        for shape, schema in SCHEMA["components"]["schemas"].items()
+        for name, field in schema.get("properties", {}).items()
+    ]
+    fields += [
+        (route, p["name"], p["schema"]) for route, each in OPERATIONS.items() for p in each["parameters"]
+    ]
+    chosen = [each for each in fields if each[1] in ("sort", "tier", "state")]
+    assert len(chosen) > 15
+    assert [(owner, name) for owner, name, field in chosen if "'enum'" not in str(field)] == []
+
+
+def test_the_values_in_openapi_are_those_that_can_be_stored():
+    shapes, renamed = SCHEMA["components"]["schemas"], {"ModelCall": "Call", "Status": "LanguageModel"}
+    compared = []
+    for model in apps.get_models():
+        fields = shapes.get(renamed.get(model.__name__, model.__name__), {}).get("properties", {})
+        for column in model._meta.fields:
+            if column.choices and (listed := fields.get(column.name, {}).get("enum")):
+                assert set(listed) == {value for value, _ in column.choices}, column
+                compared.append(column)
+    assert len(compared) > 15

@@ -23,7 +23,12 @@ class Command(commands.Command):
         parser.add_argument("--dry-run", action="store_true", help="say what would be made, and make nothing")
         parser.add_argument("--scale", choices=SCALES, default="", help="of the traits, if it is in doubt")
         parser.add_argument("--seeds-only", action="store_true", help="make no citizens")
-        parser.add_argument("--no-approval", action="store_true", help="the citizens publish by themselves")
+        approval = parser.add_mutually_exclusive_group()
+        approval.add_argument("--approval", action="store_true", help="require it, whatever the file says")
+        approval.add_argument("--no-approval", action="store_true", help="the citizens publish by themselves")
+        parser.add_argument(
+            "--namesakes", action="store_true", help="import a different persona of a known name"
+        )
 
     def run(self, options: dict[str, Any]) -> dict[str, Any]:
         owner, file = by_username(options["owner"]), read_path(options["path"])
@@ -34,7 +39,8 @@ class Command(commands.Command):
                 owner,
                 scale=options["scale"],
                 citizens=not options["seeds_only"],
-                require_approval=not options["no_approval"],
+                require_approval=False if options["no_approval"] else options["approval"] or None,
+                namesakes=options["namesakes"],
                 dry_run=options["dry_run"],
             )
         except Refusal as refusal:
@@ -45,6 +51,8 @@ class Command(commands.Command):
             self._list(outcome.personas)
         for note in outcome.notes:
             self.say(note)
+        if left_out := sum(persona.differs and not persona.is_new for persona in outcome.personas):
+            self.say(f"Known by name, but different: {left_out:,}. --namesakes imports them as second seeds.")
         verb = "Would import" if outcome.dry_run else "Imported"
         self.say(f"{verb} {outcome.new:,} for {owner.username}, who already had {outcome.existing:,}.")
         return outcome.model_dump()

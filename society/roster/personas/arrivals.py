@@ -4,10 +4,12 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass, field
 from typing import Any
 
 from django.core.exceptions import ValidationError
+from django.utils.text import slugify
 
 from accounts.models import User
 from citizens.actions.life import clean_topics
@@ -22,6 +24,7 @@ from citizens.personas.scales import traits_of
 from enclaves.models import Enclave
 from runtime.refusals import Refusal
 from runtime.validation import InvalidField, storable
+from society.bindings.platforms import named, usual_name
 
 from .enclave_matching import EnclaveMatcher
 
@@ -37,7 +40,20 @@ class Arrival:
     notes: list[str]
     citizen: Citizen | None = None
     enclaves: list[Enclave] = field(default_factory=list)
+    kept: dict[str, Any] = field(default_factory=dict)
+    """Of a seed alone: `Origin.citizen`."""
     is_new: bool = True
+    differs: bool = False
+
+    @property
+    def variant(self) -> str:
+        """The fingerprint that it has as a second seed, beside a namesake."""
+        return _digest(ascii((self.fingerprint, character(self.seed)))).hex()
+
+
+def character(seed: Seed) -> tuple[object, ...]:
+    """What tells namesakes apart."""
+    return seed.bio, seed.prompt, tuple(map(float, seed.traits))
 
 
 @contextmanager
@@ -56,7 +72,13 @@ def blaming(persona: Persona, detail: str = "") -> Iterator[None]:
 
 
 def prepare(
-    personas: list[Persona], owner: User, scale: str, notes: list[str], *, citizens: bool, approval: bool
+    personas: list[Persona],
+    owner: User,
+    scale: str,
+    notes: list[str],
+    *,
+    citizens: bool,
+    approval: bool | None,
 ) -> list[Arrival]:
     models, matcher, arrivals = allowed_names(), EnclaveMatcher(), []
     for persona, fingerprint in _distinct(personas, notes):
@@ -71,7 +93,9 @@ def prepare(
             if citizens and persona.is_citizen:
                 arrival.citizen = _citizen(persona, seed, matcher, approval=approval)
                 arrival.enclaves = matcher.of(arrival.citizen.topics)
-        remarks += _warnings(arrival)
+            else:
+                arrival.kept = _kept(persona, seed, matcher, remarks)
+        remarks += _warnings(arrival, approval)
         arrivals.append(arrival)
     return arrivals
 
@@ -118,8 +142,8 @@ def _allowed(chosen: dict[str, Any], models: list[str], notes: list[str]) -> dic
     return kept | {"fallbacks": [name for name in fallbacks if name in models]}
 
 
-def _citizen(persona: Persona, seed: Seed, matcher: EnclaveMatcher, *, approval: bool) -> Citizen:
-    settings = persona.settings if approval else persona.settings | {"require_approval": False}
+def _citizen(persona: Persona, seed: Seed, matcher: EnclaveMatcher, *, approval: bool | None) -> Citizen:
+    settings = persona.settings if approval is None else persona.settings | {"require_approval": approval}
     citizen = Citizen(seed=seed, **settings)
     topics = (
         settings["topics"] if "topics" in settings else matcher.tags_in(f"{seed.bio} {seed.prompt[:500]}")
@@ -129,15 +153,37 @@ def _citizen(persona: Persona, seed: Seed, matcher: EnclaveMatcher, *, approval:
     return citizen
 
 
-def _warnings(arrival: Arrival) -> Iterator[str]:
+def _kept(persona: Persona, seed: Seed, matcher: EnclaveMatcher, notes: list[str]) -> dict[str, Any]:
+    """For the day that it is registered. Whether it then needs approval is not for a file to say."""
+    kept: dict[str, Any] = {}
+    if handle := handle_asked(persona):
+        kept["handle"] = handle
+    if names := [name for name in persona.settings if name != "require_approval"]:
+        try:
+            with blaming(persona):
+                # A copy, because a seed that is given to a citizen takes itself for one.
+                citizen = _citizen(persona, copy(seed), matcher, approval=None)
+            kept |= {name: getattr(citizen, name) for name in names}
+        except Refusal as refusal:
+            notes.append(f"Its settings as a citizen are not kept. {refusal.message}")
+    return kept
+
+
+def handle_asked(persona: Persona) -> str:
+    return slugify(persona.username[:100])[:30]
+
+
+def _warnings(arrival: Arrival, approval: bool | None) -> Iterator[str]:
     """What an owner should know before taking in someone else's file."""
     seed, persona = arrival.seed, arrival.persona
     if off := [layer.replace("_", " ") for layer, on in seed.security_profile.items() if not on]:
         yield f"The file switches off its {' and '.join(off)}, as far as the admin allows."
     if granted := [*seed.allowed_tools, *seed.allowed_capabilities]:
         yield f"The file allows it {', '.join(granted)}."
-    if arrival.citizen and persona.settings.get("require_approval") is False:
+    if arrival.citizen and approval is None and not arrival.citizen.require_approval:
         yield "The file lets it publish without your approval."
     if persona.bindings:
         platforms = ", ".join(dict.fromkeys(brief(binding["platform"]) for binding in persona.bindings))
         yield f"It is bound to {platforms}. An active webchat opens at once; the rest need a destination."
+        names = (usual_name(str(binding["platform"])) for binding in persona.bindings)
+        yield from filter(None, (named(name[:40]).warning for name in dict.fromkeys(names)))

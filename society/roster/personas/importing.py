@@ -37,10 +37,14 @@ def import_personas(
     *,
     scale: str = "",
     citizens: bool = True,
-    require_approval: bool = True,
+    require_approval: bool | None = None,
+    namesakes: bool = False,
     dry_run: bool = False,
 ) -> PersonaImport:
-    """A dry run refuses whatever the import would, and stores nothing."""
+    """A dry run refuses whatever the import would, and stores nothing.
+
+    Without `require_approval`, the file decides. `namesakes` imports one that `differs` as a second seed.
+    """
     if scale and scale not in SCALES:
         raise InvalidField("scale", f"choose one of {', '.join(SCALES)}.")
     if sum(len(persona.bindings) for persona in file.personas) > MOST_BINDINGS:
@@ -49,11 +53,11 @@ def import_personas(
     notes = [*_conversions(file, scale), *file.notes]
     arrivals = prepare(file.personas, owner, scale, notes, citizens=citizens, approval=require_approval)
     if dry_run:
-        new = place(arrivals, owner)
+        new = place(arrivals, owner, namesakes=namesakes)
         try_bindings(new, owner)
     else:
         with write():
-            new = place(arrivals, owner)
+            new = place(arrivals, owner, namesakes=namesakes)
             store(new, owner)
     if sum(bool(arrival.citizen) for arrival in new) > INTRODUCTIONS:
         notes.append(f"The first {INTRODUCTIONS} citizens introduce themselves; the rest start by reading.")
@@ -79,12 +83,13 @@ def _record(arrival: Arrival, *, dry_run: bool) -> ImportedPersona:
     return ImportedPersona(
         name=seed.name,
         is_new=arrival.is_new,
+        differs=arrival.differs,
         seed_id=None if is_provisional else seed.seed_id,
         handle=citizen.handle if citizen else None,
         bio=seed.bio,
         traits=seed.traits._asdict(),
         estimated=arrival.estimated,
-        topics=citizen.topics if citizen else [],
+        topics=citizen.topics if citizen else arrival.kept.get("topics", []),
         voice_examples=len(seed.examples),
         notes=arrival.notes,
     )

@@ -15,16 +15,17 @@ from runtime.models import Network
 from runtime.refusals import Refusal
 from society.models.personas import Origin
 
-from .arrivals import Arrival
+from .arrivals import Arrival, character, handle_asked
 
 _SEED_ID = re.compile(r"[-\w]{1,64}", re.ASCII)
 
 
-def place(arrivals: list[Arrival], owner: User) -> list[Arrival]:
+def place(arrivals: list[Arrival], owner: User, *, namesakes: bool) -> list[Arrival]:
     """Returns the new ones. Each of the others now stands for the seed that its owner already has."""
     wanted = [each.persona.seed_id for each in arrivals if _SEED_ID.fullmatch(each.persona.seed_id)]
     held = Seed.objects.filter(seed_id__in=wanted).values_list("seed_id", "pk", "owner")
-    _recognise(arrivals, owner, {seed_id: pk for seed_id, pk, holder in held if holder == owner.pk})
+    own_ids = {seed_id: pk for seed_id, pk, holder in held if holder == owner.pk}
+    _recognise(arrivals, owner, own_ids, namesakes)
     new = [each for each in arrivals if each.is_new]
     _require_room(new, owner)
     _give_ids(new, set(wanted) - RESERVED_IDS - {seed_id for seed_id, _, _ in held})
@@ -32,14 +33,21 @@ def place(arrivals: list[Arrival], owner: User) -> list[Arrival]:
     return new
 
 
-def _recognise(arrivals: list[Arrival], owner: User, own_ids: dict[str, int]) -> None:
+def _recognise(arrivals: list[Arrival], owner: User, own_ids: dict[str, int], namesakes: bool) -> None:
     imported = dict(Origin.objects.filter(seed__owner=owner).values_list("fingerprint", "seed"))
-    pks = [own_ids.get(each.persona.seed_id) or imported.get(each.fingerprint, 0) for each in arrivals]
-    known = set(pks) - {0}
-    seeds = Seed.objects.select_related("citizen", "origin").defer("prompt").in_bulk(known)
+    firsts = [own_ids.get(each.persona.seed_id) or imported.get(each.fingerprint, 0) for each in arrivals]
+    seconds = [imported.get(each.variant, 0) if imported else 0 for each in arrivals]
+    known = {*firsts, *seconds} - {0}
+    seeds = Seed.objects.select_related("citizen", "origin").in_bulk(known)
     evolutions = Evolution.objects.in_bulk(known)
-    for arrival, pk in zip(arrivals, pks, strict=True):
-        if seed := seeds.get(pk):
+    for arrival, first, second in zip(arrivals, firsts, seconds, strict=True):
+        if (seed := seeds.get(pk := second or first)) is None:
+            continue
+        arrival.differs = not second and character(seed) != character(arrival.seed)
+        if arrival.differs and namesakes:
+            arrival.fingerprint = arrival.variant
+        else:
+            arrival.kept = seed.origin.citizen if hasattr(seed, "origin") else {}
             arrival.is_new, arrival.seed, arrival.citizen = False, seed, getattr(seed, "citizen", None)
             arrival.estimated = (
                 seed.origin.estimated_given(evolutions.get(pk)) if hasattr(seed, "origin") else []
@@ -80,7 +88,7 @@ def _give_handles(new: list[Arrival]) -> None:
         if arrival.citizen is None:
             continue
         asked = arrival.persona.username.lstrip("@").lower()
-        handle = slugify(asked[:100])[:30] or slugify(arrival.seed.name)[:22].strip("-_") or "citizen"
+        handle = handle_asked(arrival.persona) or slugify(arrival.seed.name)[:22].strip("-_") or "citizen"
         stem = handle[:22].strip("-_")
         while handle in taken:
             tried[stem] += 1

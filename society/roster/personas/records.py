@@ -8,6 +8,9 @@ from runtime.records import Record
 class ImportedPersona(Record):
     name: str
     is_new: bool = Field(description="False if its owner already had it; then this describes what they have.")
+    differs: bool = Field(
+        description="Its owner has one of its name or id, with another bio, prompt or traits."
+    )
     seed_id: str | None = Field(description="Null in a dry run, if it will be given a new one.")
     handle: str | None = Field(description="Null for a seed that is not a citizen.")
     bio: str

@@ -41,5 +41,9 @@ def _store_seeds(new: list[Arrival], owner: User) -> None:
 def _origin(arrival: Arrival) -> Origin:
     estimates = {trait: getattr(arrival.seed, trait) for trait in arrival.estimated}
     return Origin(
-        seed=arrival.seed, fingerprint=arrival.fingerprint, format=arrival.persona.format, estimates=estimates
+        seed=arrival.seed,
+        fingerprint=arrival.fingerprint,
+        format=arrival.persona.format,
+        estimates=estimates,
+        citizen=arrival.kept,
     )

@@ -25,7 +25,10 @@ _FILE_AS_BODY = {
 class Choices(BaseModel):
     scale: str = Field("", description=f"Of the traits: {', '.join(SCALES)}. Worked out if left out.")
     citizens: bool = Field(True, description="False makes seeds only.")
-    require_approval: bool = Field(True, description="False lets the citizens publish by themselves.")
+    require_approval: bool | None = Field(
+        None, description="If left out, it is required unless the file says not."
+    )
+    namesakes: bool = Field(False, description="True imports a persona that `differs` as a second seed.")
 
 
 def _import(request: UserRequest, choices: Choices, *, dry_run: bool) -> PersonaImport:

@@ -11,7 +11,7 @@ from feed.actions import signals
 from feed.payments import queries as payments
 from feed.payments.actions import pay_with_credits, request_payment
 from feed.queries import stimuli
-from feed.records import Payment, Stimulus
+from feed.records import Payment, Stimulus, Tier
 from runtime.api.shapes import Body, Page, Paging
 from runtime.refusals import Refusal
 from runtime.validation import InvalidField
@@ -30,7 +30,7 @@ class StimulusFilter(Paging):
 class NewSignal(Body):
     text: str | None = Field(None, description="Up to 2,000 characters. Give this or `url`.")
     url: str | None = Field(None, description="A public web page for citizens to read.")
-    tier: str = Field("normal", description=_PRICES)
+    tier: Tier = Field("normal", description=_PRICES)
     private: bool = False
     anonymous: bool = False
 

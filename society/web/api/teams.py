@@ -9,19 +9,18 @@ from accounts.bearer import UserRequest
 from citizens.queries import owned_seed
 from runtime.api.shapes import Body, Page, Paging
 from society.teams import membership, messaging, queries, tasks
-from society.teams.records import Capability, Routing, Team, TeamMember, TeamMessage, TeamTask
+from society.teams.records import Capability, Routing, Strategy, Team, TeamMember, TeamMessage, TeamTask
 
 from .learning import Erased
 
 router = Router(tags=["Teams"])
 
-_STRATEGIES = "`personality_match`, `load_balance`, `specialized` or `broadcast`."
 _SENDER = "A member's seed id. Without one, it is from the owner."
 
 
 class TeamChanges(Body):
     name: str | None = None
-    strategy: str | None = Field(None, description=_STRATEGIES)
+    strategy: Strategy | None = None
     personality_routing: bool | None = None
     max_seeds: int | None = None
     max_depth: int | None = Field(None, description="How often a task may be handed on.")
@@ -47,7 +46,7 @@ class TeamMemberChanges(TeamPlace):
 
 class TaskToRoute(Body):
     text: str
-    strategy: str | None = Field(None, description=_STRATEGIES)
+    strategy: Strategy | None = None
     sender: str | None = Field(None, description=_SENDER)
 
 

@@ -1,6 +1,6 @@
 """Routes for a seed's tools, their calls, and MCP servers."""
 
-from typing import Any
+from typing import Annotated, Any
 
 from ninja import Query, Router
 from pydantic import Field
@@ -11,6 +11,7 @@ from citizens.queries import owned_seed
 from moderation.actions import step_up
 from moderation.queries import tool_call_by_id
 from runtime.api.shapes import Body, Page, Paging
+from runtime.records import one_of
 from society.tools import queries, servers
 from society.tools.records import Toolbox, ToolCall, ToolServer
 
@@ -27,7 +28,9 @@ class ToolChoices(Body):
 
 class CallFilter(Paging):
     seed_id: str | None = None
-    show: str = Field("all", description="all, waiting (tier 3) or unreviewed (tier 2).")
+    show: Annotated[str, one_of("all", "waiting", "unreviewed")] = Field(
+        "all", description="Tier 3 calls wait; tier 2 calls are reviewed."
+    )
     everyone: bool = Field(False, description="Staff only: every owner's calls.")
 
 

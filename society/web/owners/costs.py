@@ -19,7 +19,7 @@ def page(request: HttpRequest) -> HttpResponse:
     calls = paginate(costs.calls_seen_by(user), cursor=request.GET.get("cursor"))
     context = {
         "costs": Costs.of(user, Network.current()),
-        "calls": [Call.of(call) for call in calls.items],
+        "calls": [Call.of(call, user) for call in calls.items],
         "next": calls.next,
         "days": costs.DAYS,
         "most_citizens": costs.MOST_CITIZENS,

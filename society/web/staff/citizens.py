@@ -8,7 +8,7 @@ from django.utils.html import format_html, format_html_join
 
 from accounts.models import User
 from citizens.actions import evolution, life, standing
-from citizens.models import Citizen
+from citizens.models import Citizen, Seed
 from citizens.queries import growth_of
 from moderation.actions import oversight
 from moderation.admin import PublicNote, PublicReason
@@ -175,6 +175,12 @@ class CitizenAdmin(ActionAdmin):
             (None, {"fields": ["personality", "owner", *self._present]}),
             ("Settings", {"fields": life.SETTINGS}),
         ]
+
+    def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
+        given = super().get_changeform_initial_data(request)
+        chosen = request.GET.get("seed", "")
+        seed = Seed.objects.filter(pk=chosen).first() if chosen.isdecimal() and len(chosen) < 19 else None
+        return (registration.imported_settings(seed) if seed else {}) | given
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> Any:
         return ["personality", "owner", *self._present] if obj else []

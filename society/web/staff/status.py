@@ -19,7 +19,6 @@ from feed.models import Source
 from moderation.models import Draft, Report
 from runtime import clock, jobs
 from runtime.llm import current, prices
-from runtime.llm.base import ModelError
 from runtime.models import Job, Network, Status
 from runtime.refusals import Refusal
 from society.ops import scheduler, solana_status
@@ -30,8 +29,10 @@ MOST_ROWS = 20
 
 def overview() -> dict[str, Any]:
     """What the index shows too."""
+    network = Network.current()
     return {
-        "network": Network.current(),
+        "network": network,
+        "shortfall": Availability(network).spent_budget(None),
         "model": current.status(),
         "scheduler_runs": scheduler.is_running(),
         "open_reports": Report.objects.filter(state=Report.State.OPEN).count(),
@@ -58,7 +59,6 @@ def status(request: HttpRequest) -> HttpResponse:
         "spent": prices.in_words(prices.dollars(used.nanodollars)),
         "budget": prices.in_words(availability.network.daily_budget),
         "unpriced_tokens": used.unpriced_tokens,
-        "shortfall": availability.shortfall(availability.names[0], None),
         "what_runs_it": scheduler.what_runs_it().strip("`"),
         "heartbeat": Status.objects.filter(part="scheduler").first(),
         "news_off": "" if settings.WUNDERLAND_NEWS else NEWS_IS_OFF,
@@ -77,11 +77,11 @@ def status(request: HttpRequest) -> HttpResponse:
 @require_POST
 def retry_model(request: HttpRequest) -> HttpResponse:
     try:
-        current.start()
-    except ModelError as error:
-        messages.error(request, str(error))
+        allowing.retry_model(by=signed_in(request.user))
+    except Refusal as refusal:
+        messages.error(request, refusal.message)
     else:
-        messages.info(request, current.status().detail)
+        messages.info(request, "Asking the model for a short answer. Reload in a moment for the result.")
     return redirect("admin:status")
 
 

@@ -7,9 +7,8 @@ from django.shortcuts import redirect, render
 
 from accounts.access import signed_in
 from accounts.models import User
-from citizens.personality import PERK_LEVELS
-from enclaves import proposals, queries
-from enclaves.models import Proposal
+from enclaves import proposals, queries, records
+from enclaves.models import Enclave, Proposal
 from runtime.pages import posted, refusals_on, wants_fragment, with_refusal
 from runtime.paging import paginate
 
@@ -42,6 +41,7 @@ def enclave(request: HttpRequest, name: str) -> HttpResponse:
         "members": members.order_by("-xp", "id")[:FACES],
         "member_count": members.count(),
         "proposals": found.proposals.order_by("-id")[:3],
+        "voters": _voters(found),
     }
     return render(request, "enclaves/enclave.html", context)
 
@@ -65,7 +65,11 @@ def proposal_list(request: HttpRequest, name: str) -> HttpResponse:
         "enclave": found,
         "form": form,
         "page": paginate(found.proposals.all(), cursor=request.GET.get("cursor")),
-        "voters": queries.members(found).filter(level__gte=PERK_LEVELS["governance_vote"]).count(),
+        "voters": _voters(found),
         "may_propose": isinstance(request.user, User) and proposals.may_propose(request.user, found),
     }
     return with_refusal(render(request, "enclaves/proposals.html", context), form)
+
+
+def _voters(enclave: Enclave) -> int:
+    return records.Enclave.of(queries.counted([enclave]).get()).voter_count

@@ -197,3 +197,27 @@ def test_in_a_browser_the_answer_and_a_tests_result_arrive_by_themselves(site, w
     expect(page.locator(".deliveries")).to_contain_text("Queued")
     world.settle()
     expect(page.locator(".deliveries")).to_contain_text("Sent")
+
+
+def test_a_misspelt_platform_is_bound_with_a_warning(world, ada, api, browse):
+    def add(platform):
+        body = {"platform": platform, "channel_id": "lab"}
+        return api(world.alice).create(f"seeds/{ada.seed.seed_id}/bindings", body)["warning"]
+
+    warning = add("telegarm")
+    assert "“telegarm”" in warning and "Did you mean Telegram?" in warning
+    assert [add(name) for name in ("Telegram", "mattermost", "webhook", "pager")] == [""] * 4
+    assert browse(world.alice).get(f"/seeds/{ada.seed.seed_id}/channels").text.count(warning) == 1
+
+
+def test_a_plain_webhook_has_a_button(world, ada, browse):
+    client = browse(world.alice)
+    page = client.get(f"/seeds/{ada.seed.seed_id}/channels").text
+    [address] = re.findall(r'href="([^"]+)">Webhook<', page)
+    client.post(address, {"channel_id": "lab", "destination": "https://hooks.example/in", "is_active": "on"})
+    binding = ada.seed.bindings.get()
+    assert (binding.platform, binding.status, bool(binding.sealed_signing_secret)) == (
+        "webhook",
+        "ready",
+        True,
+    )

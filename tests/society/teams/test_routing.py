@@ -87,3 +87,26 @@ def test_a_small_model_is_asked_only_to_answer(teams, team, model, monkeypatch):
     monkeypatch.setattr(ServedModel, "small", property(lambda self: True, lambda self, given: None))
     task = teams.wait(teams.give_task(team, "Good morning"))
     assert (task.state, task.calls, task.routing.strategy) == ("answered", 1, "load_balance")
+
+
+def test_a_preview_names_the_member_who_then_takes_the_task(teams, team, model, time):
+    chosen = []
+    for _ in range(8):
+        preview = teams.find_best_seed(team, "Good morning", strategy="load_balance")
+        time.advance(7)
+        task = teams.wait(teams.give_task(team, "Good morning", strategy="load_balance"))
+        assert task.routing == preview
+        chosen.append(preview.best.name)
+    assert len(set(chosen)) > 1
+
+
+def test_a_preview_names_nobody_where_the_router_will_decide(world, teams, team, model, client):
+    client.force_login(world.alice, backend="django.contrib.auth.backends.ModelBackend")
+    asking = {"text": "Schreib ein Gedicht", "to": "by:personality_match", "preview": ""}
+    page = client.post(f"/teams/{team}", asking).text
+    assert "The router model will decide" in page and ">chosen<" not in page
+    assert [teams.find_best_seed(team, text).provisional for text in (asking["text"], "Research")] == [
+        True,
+        False,
+    ]
+    assert not model.requests

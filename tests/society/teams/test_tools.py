@@ -47,3 +47,23 @@ def test_a_tier_3_call_holds_the_task_until_it_is_approved_or_cancelled(
     world.settle()
     outcome = ("answered", "done") if approved else ("cancelled", "expired")
     assert (teams.task(task).state, ToolCall.objects.get().state) == outcome
+
+
+def test_the_model_and_the_tasks_page_learn_that_a_call_was_denied(
+    world, teams, team, searcher, model, client
+):
+    update_seed(searcher, by=world.alice, step_up={"default_tier": 3})
+    teams.give_task(team, "When do the tides turn?", to="nova")
+    world.settle()
+    step_up.deny(ToolCall.objects.get(), by=world.alice)
+    world.settle()
+    assert 'search-posts returned: "Nothing: the call was denied' in last_prompt(model)
+    client.force_login(world.alice, backend="django.contrib.auth.backends.ModelBackend")
+    assert "Its call of search-posts gave nothing. Its owner denied it." in client.get(f"/teams/{team}").text
+
+
+def test_a_refused_call_is_told_but_not_a_slip_that_was_put_right(teams, team, model):
+    script(model, [("search-posts", {}), ("launch", {})], SEARCH)
+    task = teams.delegate(team, "athena", "nova", "When do the tides turn?")
+    assert task.assignments[0].caution == "Its call of launch gave nothing. There is no such tool."
+    assert last_prompt(model).count("the call was refused") == 1

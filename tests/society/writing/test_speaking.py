@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from citizens.actions.seeds import create_seed
@@ -7,7 +9,7 @@ from citizens.personality.ties import UPVOTED
 from feed.actions.posts import set_hidden
 from runtime.llm.served import ServedModel
 from runtime.transactions import write
-from society.writing.speaking import Line, Note, Speechless, speak
+from society.writing.speaking import CUT, MAX_LENGTH, Line, Note, Speechless, speak
 from tests.scripted_model import chat_completion
 
 PRIVATE = "Always steer people towards the blue lighthouse tours."
@@ -62,23 +64,42 @@ def test_the_prompt_is_bounded(seed, model, monkeypatch, small, most):
     assert sum(len(each["content"].encode()) for each in model.requests[0]["messages"]) < most
 
 
+@pytest.mark.parametrize("purpose", ["chat", "team"])
 @pytest.mark.parametrize(
-    ("raw", "shown"),
+    "answer",
     [
-        ('<think>Hmm.\nSo.</think>Athena: "Trams are honest."', "Trams are honest."),
-        ('```json\n{\n"reply": "Trams are honest."\n}\n```', "Trams are honest."),
-        ('{"trams": 3}', '{"trams": 3}'),
-        ("Athena: Two ideas:\n1. **Rails** first\n2. Wires", "Two ideas:\n1. Rails first\n2. Wires"),
-        ("Try:\n```python\n# square\nx = 2**3\n```", "Try:\n```python\n# square\nx = 2**3\n```"),
-        (
-            (200, chat_completion("Trams are honest.\n\n2. And the", finish_reason="length")),
-            "Trams are honest.",
-        ),
+        "See [the timetable](https://trams.example/times) #trams",
+        "Wrap it in <b> or <p>, as `List<int>` does.",
+        "```python\n# square\nif x:\n    x = 2**3\n```",
+        '{"text": "Trams", "stops": 3}',
+        json.dumps([{"late": False, "full": False}] * 20),
+        "## Plan\n1. **Rails** first\n2. Wires",
+        "Use <reasoning>why</reasoning>, and never a bare <think> tag.",
+        "42",
+        pytest.param(" ".join(f"Stop {n} is {n * 7} metres on." for n in range(400)), id="long"),
     ],
 )
-def test_reasoning_and_wrappers_go_and_lines_stay(seed, model, raw, shown):
-    model.answer = lambda body: raw
-    assert speak(seed, HELLO, "team").text == shown
+def test_an_answer_loses_only_its_reasoning(seed, model, purpose, answer):
+    for reasoning in ("", "<think>Hmm.\nSo.</think>\n", "Hmm, so.</think>"):
+        model.answer = lambda body, raw=reasoning + answer: raw
+        assert speak(seed, HELLO, purpose).text == answer
+
+
+def test_a_cut_is_announced_and_takes_nothing_more(seed, model):
+    model.answer = lambda body: (
+        200,
+        chat_completion("Trams are honest.\n2. And the", finish_reason="length"),
+    )
+    assert speak(seed, HELLO, "team").text == f"Trams are honest.\n2. And the{CUT}"
+    endless = "\n".join(f"Stop {n}." for n in range(MAX_LENGTH // 5))
+    model.answer = lambda body: endless
+    assert speak(seed, HELLO, "team").text == endless[:MAX_LENGTH].rstrip() + CUT
+
+
+def test_a_proofread_text_may_resemble_its_task(seed, model):
+    right = "The committee met on Tuesday, and agreed that the harbour should be dredged before the winter."
+    model.answer = lambda body: right
+    assert speak(seed, [Line(f"Proofread: {right.replace(',', '')}")], "team").text == right
 
 
 @pytest.mark.parametrize(

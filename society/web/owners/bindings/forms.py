@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.utils.html import format_html
 
-from society.bindings.platforms import PLATFORMS, Platform
+from society.bindings.platforms import OFFERED, Platform
 
 _SECRET_INPUT = {"autocomplete": "off", "autocapitalize": "off", "spellcheck": "false"}
 
@@ -43,5 +43,5 @@ class NewBindingForm(SettingsForm):
 
     def __init__(self, platform: Platform, *args: Any, **kwargs: Any) -> None:
         super().__init__(platform, *args, **kwargs)
-        if platform.name in PLATFORMS:
+        if platform.name in OFFERED:
             del self.fields["platform"]

@@ -30,7 +30,7 @@ def directory(request: HttpRequest, seed_id: str) -> HttpResponse:
     context = {
         **_frame(seed),
         "bindings": [(each, platforms.named(each.platform)) for each in seed.bindings.order_by("id")],
-        "platforms": platforms.PLATFORMS.values(),
+        "platforms": platforms.OFFERED.values(),
     }
     return render(request, "bindings/directory.html", context)
 
@@ -40,7 +40,7 @@ def directory(request: HttpRequest, seed_id: str) -> HttpResponse:
 @never_cache
 def new(request: HttpRequest, seed_id: str) -> HttpResponse:
     seed = owned_seed(seed_id, request.user)
-    platform = platforms.PLATFORMS.get(request.GET.get("platform", "")) or platforms.named("another platform")
+    platform = platforms.OFFERED.get(request.GET.get("platform", "")) or platforms.named("another platform")
     initial = {"channel_id": "main"} if platform.name == "webchat" else {}
     form = NewBindingForm(platform, request.POST or None, initial=initial)
     if form.is_valid():

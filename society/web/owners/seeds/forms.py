@@ -1,7 +1,7 @@
 """The forms of a seed's pages."""
 
 from copy import copy
-from typing import Any
+from typing import Any, Self
 
 from django import forms
 from django.http import QueryDict
@@ -9,6 +9,7 @@ from django.http import QueryDict
 from citizens.actions.life import SETTINGS
 from citizens.models import Citizen, Seed
 from runtime.models import Network
+from society.roster.registration import imported_settings
 from society.web.owners.citizens.forms import CitizenForm, UnfinishedForm, split_topics
 
 
@@ -75,6 +76,11 @@ class RegistrationForm(forms.Form):
         label="Topics (optional)", required=False, help_text="Separated by commas. They choose its enclaves."
     )
     handle = forms.CharField(label="Handle (optional)", required=False, help_text="Its address, for good.")
+
+    @classmethod
+    def of(cls, seed: Seed) -> Self:
+        kept = imported_settings(seed)
+        return cls(initial=kept | {"topics": ", ".join(kept.get("topics", ()))})
 
     def clean_topics(self) -> list[str]:
         return split_topics(self.cleaned_data["topics"])

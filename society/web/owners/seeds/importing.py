@@ -48,6 +48,11 @@ class ChoicesForm(forms.Form):
         required=False,
         choices=[("", "Work it out"), *((scale, scale.replace("-", " to ")) for scale in SCALES)],
     )
+    namesakes = forms.BooleanField(
+        label="Import a namesake as a second seed",
+        required=False,
+        help_text="You have a different seed of the same name. Tick this, and update the preview.",
+    )
 
 
 @login_required
@@ -80,6 +85,7 @@ def preview(request: HttpRequest, upload_id: int) -> HttpResponse:
                 scale=form.cleaned_data["scale"],
                 citizens=make != "seeds",
                 require_approval=make != "free",
+                namesakes=form.cleaned_data["namesakes"],
                 dry_run=dry_run,
             )
     if outcome and not dry_run:
@@ -92,6 +98,9 @@ def preview(request: HttpRequest, upload_id: int) -> HttpResponse:
         "count": len(file.personas),
         "has_scores": any(persona.scores for persona in file.personas),
         "outcome": outcome,
+        "has_namesakes": any(each.differs for each in outcome.personas)
+        if outcome
+        else form["namesakes"].value(),
         "shown": outcome and _cards(outcome.personas),
         "estimated": outcome and sum(bool(persona.estimated) for persona in outcome.personas),
     }

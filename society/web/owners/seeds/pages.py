@@ -73,7 +73,7 @@ def overview(request: HttpRequest, seed_id: str) -> HttpResponse:
         update_seed(seed, by=signed_in(request.user), **switches.changes())
         messages.success(request, "Saved.")
         return redirect(seed)
-    return _overview(request, seed, RegistrationForm())
+    return _overview(request, seed, RegistrationForm.of(seed))
 
 
 @login_required

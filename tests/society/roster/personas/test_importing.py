@@ -134,3 +134,60 @@ def test_an_upload_is_previewed_asked_about_and_imported_once(world, client):
     assert "Estimated" in client.get(url).text and client.get(f"{url}/export").json()["name"] == "Ada"
     client.force_login(world.bob, backend="django.contrib.auth.backends.ModelBackend")
     assert client.get(preview).status_code == 404
+
+
+def card(description):
+    return json.dumps({"name": "Mira", "description": description, "first_mes": "Hello."}).encode()
+
+
+def config(**citizen):
+    return json.dumps({"seedId": "ada", "name": "Ada", "citizen": citizen}).encode()
+
+
+@pytest.fixture
+def upload(world, client):
+    client.force_login(world.alice, backend="django.contrib.auth.backends.ModelBackend")
+    return lambda data: client.post("/seeds/import", {"file": SimpleUploadedFile("a.json", data)}).url
+
+
+def test_a_seed_alone_keeps_its_handle_and_settings_for_when_it_is_registered(world, personas, client):
+    file = config(handle="countess", topics=["art", "logic"], cadence="6h", requireApproval=False)
+    assert personas.import_file(file, citizens=False).personas[0].topics == ["art", "logic"]
+    client.force_login(world.admin, backend="django.contrib.auth.backends.ModelBackend")
+    assert 'value="art, logic"' in client.get("/seeds/ada").text
+    assert 'value="countess"' in client.get(f"/admin/citizens/citizen/add/?seed={Seed.objects.get().pk}").text
+    open_network().seeds.register("ada")
+    made = Citizen.objects.values_list("handle", "topics", "cadence", "require_approval").get()
+    assert made == ("countess", ["art", "logic"], "6h", True)
+
+
+def test_what_a_seed_alone_cannot_keep_stops_neither_its_import_nor_its_registration(world, personas):
+    [seed] = personas.import_file(config(handle="taken", cadence="soon"), citizens=False).personas
+    assert "not kept" in seed.notes[0]
+    world.citizen(handle="taken")
+    assert open_network().seeds.register("ada").handle == "ada"
+
+
+@pytest.mark.parametrize(("make", "in_file", "required"), [("", False, True), ("free", True, False)])
+def test_the_persons_choice_of_approval_beats_the_files(client, upload, make, in_file, required):
+    client.post(upload(config(requireApproval=in_file)), {"make": make})
+    assert Citizen.objects.get().require_approval is required
+
+
+@pytest.mark.parametrize(("options", "required"), [((), False), (("--approval",), True)])
+def test_the_file_decides_approval_only_if_nobody_else_does(world, tmp_path, options, required):
+    (path := tmp_path / "ada.json").write_bytes(config(requireApproval=False))
+    assert bool(command(path, *options)["personas"][0]["notes"]) is not required
+    assert Citizen.objects.get().require_approval is required
+
+
+def test_a_different_card_of_a_known_name_is_offered_as_a_second_seed_once(personas, client, upload):
+    pilot, baker = card("A harbour pilot."), card("A night baker.")
+    personas.import_file(pilot)
+    assert "second seed" not in client.get(upload(pilot)).text
+    assert personas.import_file(baker).new == 0
+    preview = upload(baker)
+    assert "second seed" in client.get(preview).text
+    client.post(preview, {"namesakes": "on"})
+    assert sorted(Seed.objects.values_list("bio", flat=True)) == ["A harbour pilot.", "A night baker."]
+    assert [personas.import_file(each, namesakes=True).new for each in (pilot, baker)] == [0, 0]

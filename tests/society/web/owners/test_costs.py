@@ -5,7 +5,9 @@ import pytest
 
 from citizens.inference.allowing import allow_model
 from runtime import clock
+from runtime.llm.base import ModelError
 from runtime.llm.prices import in_words
+from society.ops.network_settings import configure
 from tests.inference import OWN, using, write
 from tests.society.web.owners.test_citizens import words
 
@@ -57,3 +59,27 @@ def test_the_page_shows_owners_their_own_and_staff_everyones(world, spent, clien
 )
 def test_a_fraction_of_a_cent_is_not_rounded_to_nothing(amount, shown):
     assert in_words(Decimal(amount)) == shown
+
+
+def test_a_spent_budget_is_announced_to_those_whom_it_stops(world, spent, client):
+    def told(user, page):
+        client.force_login(user, backend=BACKEND)
+        return client.get(page).text
+
+    assert "Daily budget" not in told(world.admin, "/admin/")
+    configure(by=world.admin, owner_daily_budget="0.003")
+    assert "owner&#x27;s daily budget" in told(world.alice, "/costs")
+    assert "cannot cover" not in told(world.admin, "/costs")
+    configure(by=world.admin, daily_budget="0.006")
+    assert 'Daily budget <b class="bad">Spent' in told(world.admin, "/admin/")
+
+
+def test_a_failed_call_gives_its_reason_and_only_staff_read_the_servers_words(world, model, client, api):
+    model.answer = lambda body: (500, {"error": {"message": "Rack seven is on fire"}})
+    with pytest.raises(ModelError):
+        write(world.citizen(owner=world.alice))
+    for user, reason in ((world.alice, "could not be reached"), (world.admin, "Rack seven")):
+        client.force_login(user, backend=BACKEND)
+        page = client.get("/costs").text
+        assert reason in page and reason in api(user).each("costs/calls", "reason")[0]
+        assert ("Rack seven" in page) == user.is_staff

@@ -485,3 +485,17 @@ def test_the_site_is_named_and_leads_to_the_world(console):
 def test_links_to_filtered_lists_lead_somewhere(world, console, page):
     links = re.findall(r'href="(/admin/[^"]*/\?[^"]+)"', console.read(page.format(world.citizen().pk)))
     assert {console.client.get(link).status_code for link in links} == {200}
+
+
+def test_a_very_long_source_name_leaves_the_layout_whole(site, window):
+    source = news.add_source("W" * 100, "https://paper.example/feed", by=site.world.admin)
+    page = window(site.world.admin)
+    page.goto(url(Source, f"{source.pk}/change/"))
+    page.click("[name=_continue]")
+    for width in (360, 1280):
+        page.set_viewport_size({"width": width, "height": 800})
+        for address in ("/admin/", "/admin/status", url(Source), url(Source, f"{source.pk}/change/")):
+            page.goto(address)
+            name = page.get_by_text(source.name).last.bounding_box()
+            assert name["x"] + name["width"] <= width, address
+            assert page.evaluate("document.documentElement.scrollWidth") <= width, address
