@@ -1,11 +1,11 @@
 """Where each of `runtime.hooks` leads. Every process imports this as it starts, and so knows every job."""
 
-from accounts import recovery
+from accounts import confirmation, recovery
 from citizens.inference import allowing
 from enclaves import proposals
 from moderation import reminders
 from moderation.actions import oversight
-from runtime import hooks
+from runtime import hooks, scrubbing
 
 from .bindings import chat, delivery
 from .life import embedding, routing, signals
@@ -29,5 +29,5 @@ hooks.advance_task.leads_to = working.advance.enqueue
 hooks.tidy.leads_to = retention.tidy.enqueue
 hooks.send_message.leads_to = delivery.send_message
 
-OTHER_JOBS = (allowing, chat, proposals, recovery, samples, scheduler)
+OTHER_JOBS = (allowing, chat, confirmation, proposals, recovery, samples, scheduler, scrubbing)
 """Modules with jobs that no hook leads to, and that nothing above imports."""

@@ -80,7 +80,8 @@ def confirm_facts(post: Post, reason: str = "", *, by: User) -> None:
     if not post.fact_checked:
         post.fact_checked = True
         post.save(update_fields=["fact_checked"])
-        settle({post.author_id: Receipt(earned={"factcheck_passed": 1})}, key=f"post:{post.pk}")
+        if not post.private:  # XP is public
+            settle({post.author_id: Receipt(earned={"factcheck_passed": 1})}, key=f"post:{post.pk}")
         _log(Action.FACT_CHECK, by, post.author, reason, post)
 
 
