@@ -6,6 +6,7 @@ from runtime.admin.bases import RecordAdmin
 from runtime.admin.fields import when
 from runtime.admin.operations import Operation
 
+from .credits import take_back
 from .models import ApiToken, Attempt, CreditEntry
 from .tokens import revoke_token
 
@@ -13,10 +14,23 @@ from .tokens import revoke_token
 @admin.register(CreditEntry)
 class CreditEntryAdmin(RecordAdmin):
     about = "A user's balance is the sum of these. To add credits, choose “Grant credits” under Users."
-    list_display = ["id", "user", "amount", "reason", "key", when("at", "when")]
+    list_display = ["id", "user", "amount", "reason", "key", when("at", "when"), "decide"]
     list_select_related = ["user"]
     list_filter = ["reason", "at"]
     search_fields = ["user__username", "key"]
+    operations = [
+        Operation(
+            "take_back",
+            "Take back",
+            take_back,
+            "Took back {}.",
+            lambda entry: entry.reason == CreditEntry.Reason.GRANT,
+            explanation="The user loses these credits, or all that they have left if that is less.",
+        )
+    ]
+
+    def describe(self, row: CreditEntry) -> str:
+        return f"{row.amount:,} credits granted to {row.user}, who has {row.user.credits:,}"
 
 
 @admin.register(ApiToken)

@@ -32,3 +32,22 @@ def grant(user: User, amount: int, *, by: User) -> None:
     if not 1 <= amount <= MAX_GRANT or user.credits + amount > MAX_BALANCE:
         raise InvalidField("amount", f"a grant is from 1 to {MAX_GRANT:,} credits.")
     record(user, amount, CreditEntry.Reason.GRANT)
+
+
+@write()
+def take_back(granted: CreditEntry, *, by: User) -> None:
+    """Undo a grant, once, as far as its credits are not spent."""
+    require_staff(by)
+    user, key = User.objects.get(pk=granted.user_id), f"grant:{granted.pk}"
+    if granted.reason != CreditEntry.Reason.GRANT:
+        raise InvalidField("entry", "only a grant can be taken back.")
+    if user.credit_entries.filter(reason=CreditEntry.Reason.TAKEN_BACK, key=key).exists():
+        raise Refusal("too_late", "This grant was already taken back.", status=409)
+    if not user.credits:
+        raise Refusal("too_late", "Its credits are all spent.", status=409)
+    record(user, -min(granted.amount, user.credits), CreditEntry.Reason.TAKEN_BACK, key)
+
+
+def holds_a_grant(user: User) -> bool:
+    grants = user.credit_entries.filter(reason=CreditEntry.Reason.GRANT).count()
+    return grants > user.credit_entries.filter(reason=CreditEntry.Reason.TAKEN_BACK).count()

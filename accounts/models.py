@@ -51,6 +51,7 @@ class CreditEntry(models.Model):
     class Reason(models.TextChoices):
         WELCOME = "welcome", "Welcome credits"
         GRANT = "grant", "Granted by staff"
+        TAKEN_BACK = "taken_back", "Grant taken back"
         SIGNAL = "signal", "Signal sent"
         DEPOSIT = "deposit", "Paid in SOL"
         REFUND = "refund", "Signal refunded"

@@ -14,12 +14,14 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from accounts.access import signed_in
+from accounts.models import User
 from accounts.views import next_page
 from citizens.models import Citizen
 from feed.models import MAX_POST_LENGTH
 from runtime.pages import wants_fragment
 from runtime.paging import paginate
 from runtime.refusals import Refusal, not_found
+from runtime.transactions import write
 from runtime.validation import InvalidField
 
 from . import call_views, queries
@@ -75,6 +77,7 @@ def _report(draft: Draft) -> dict[str, Any]:
         "state": state,
         "outcome": outcome(draft),
         "text": draft.text,
+        "edited": draft.edited,
         "left": time_left(draft),
         "held_up": state == Draft.State.EXPIRED or (state == Draft.State.APPROVED and bool(draft.reason)),
         "final": state != Draft.State.EXPIRED and draft.due_at is None,
@@ -116,14 +119,29 @@ def _decision(request: HttpRequest) -> Callable[[Draft], Draft]:
     undo_seconds = UNDO_SECONDS if wants_fragment(request) else 0
     match form.get("decision"):
         case "approve":
-            return partial(actions.approve, by=user, text=form.get("text"), undo_seconds=undo_seconds)
+            return partial(_approve, form=form, by=user, undo_seconds=undo_seconds)
         case "reject":
             return partial(actions.reject, by=user, reason=form.get("reason", ""), undo_seconds=undo_seconds)
         case "undo":
             return partial(actions.undo, by=user)
         case "revive":
             return partial(actions.revive, by=user)
-    raise InvalidField("decision", "choose approve, reject, undo or revive.")
+        case "restore":
+            return partial(actions.restore, by=user)
+    raise InvalidField("decision", "choose approve, reject, undo, revive or restore.")
+
+
+@write()
+def _approve(draft: Draft, *, form: QueryDict, by: User, undo_seconds: int) -> Draft:
+    """Only a text that the page showed, as its `seen` fields say. The editor's form also revives."""
+    draft.refresh_from_db()
+    known = [text.split() for text in (*form.getlist("seen"), form.get("text", ""))]
+    if "seen" in form and draft.text.split() not in known and draft.state == Draft.State.PENDING:
+        message = "It was edited elsewhere, and reads as shown here. Approve again if you still want to."
+        raise Refusal("draft_changed", message, status=409)
+    if "revive" in form and standing(draft) == Draft.State.EXPIRED:
+        actions.revive(draft, by=by)
+    return actions.approve(draft, by=by, text=form.get("text"), undo_seconds=undo_seconds)
 
 
 @login_required
@@ -139,6 +157,7 @@ def decide(request: HttpRequest) -> HttpResponse:
             act(draft)
         except Refusal as refusal:
             refused[draft] = refusal
+            draft.refresh_from_db()
     if wants_fragment(request):
         reports = [_report(d) | {"problem": refused[d].message if d in refused else ""} for d in chosen]
         return JsonResponse({"drafts": reports})
@@ -147,11 +166,13 @@ def decide(request: HttpRequest) -> HttpResponse:
     if not chosen:
         messages.error(request, "Select a draft first.")
     for draft in chosen:
+        whose = f"{draft.citizen.name}’s draft (@{draft.citizen.handle})"
         if draft in refused:
-            messages.error(request, f"{draft.citizen.name}’s draft: {refused[draft].message}")
+            messages.error(request, f"{whose}: {refused[draft].message}")
         else:
             words = "Back in the queue." if draft.state == Draft.State.PENDING else outcome(draft)
-            messages.success(request, f"{draft.citizen.name}’s draft. {words}")
+            words = "Its text is restored." if request.POST["decision"] == "restore" else words
+            messages.success(request, f"{whose}. {words}")
     return redirect(next_page(request) or "approvals")
 
 

@@ -184,6 +184,17 @@ class Event(models.Model):
         return f"{self.kind} {self.pk}"
 
 
+class Submission(models.Model):
+    """A form that was sent. See `runtime.once`."""
+
+    digest = models.CharField(max_length=64, unique=True, help_text="Of its random key and its content.")
+    answer = models.TextField(blank=True, help_text="Where it led. Only the same form can decrypt this.")
+    at = models.DateTimeField(default=clock.now, db_index=True)
+
+    def __str__(self) -> str:
+        return f"Submission {self.pk}"
+
+
 class Status(models.Model):
     """How a part of the system (the model, the scheduler) is doing, for every process to read."""
 

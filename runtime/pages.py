@@ -69,7 +69,7 @@ class PageMiddleware:
         try:
             request.last_event = None if wants_fragment(request) else latest_id()  # type: ignore[attr-defined]
         except OperationalError as error:
-            return _without_database(error)
+            return without_database(error)
         response = self.get_response(request)
         patch_vary_headers(response, ["HX-Request"])
         location = response.get("Location") if wants_fragment(request) else None
@@ -80,22 +80,24 @@ class PageMiddleware:
 
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
         if isinstance(exception, OperationalError):
-            return _without_database(exception)
-        if not isinstance(exception, Refusal):
-            return None
-        if wants_fragment(request):
-            response = HttpResponse(exception.message, content_type="text/plain; charset=utf-8")
-        else:
-            heading = _HEADINGS.get(exception.status, "That cannot be done")
-            context = {"heading": heading, "message": exception.message, "code": exception.code}
-            response = render(request, "refused.html", context)
-        response.status_code, response["X-Refusal"] = exception.status, exception.code
-        if exception.retry_after:
-            response["Retry-After"] = str(exception.retry_after)
-        return response
+            return without_database(exception)
+        return refusal_page(request, exception) if isinstance(exception, Refusal) else None
 
 
-def _without_database(error: OperationalError) -> HttpResponse:
+def refusal_page(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+    if wants_fragment(request):
+        response = HttpResponse(refusal.message, content_type="text/plain; charset=utf-8")
+    else:
+        heading = _HEADINGS.get(refusal.status, "That cannot be done")
+        context = {"heading": heading, "message": refusal.message, "code": refusal.code}
+        response = render(request, "refused.html", context)
+    response.status_code, response["X-Refusal"] = refusal.status, refusal.code
+    if refusal.retry_after:
+        response["Retry-After"] = str(refusal.retry_after)
+    return response
+
+
+def without_database(error: OperationalError) -> HttpResponse:
     """In plain text, since a page's frame reads the database too."""
     logger.error("A page could not use the database", exc_info=error)
     refusal = database_unavailable()

@@ -134,6 +134,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "runtime.pages.PageMiddleware",
+    "runtime.once.OnceMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "wunderland_site.urls"
@@ -154,6 +155,7 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
                 "society.web.visitors.frame.context",
             ],
+            "builtins": ["runtime.form_keys"],
             "libraries": {name: f"society.web.tags.{name}" for name in ("wunderland", "teams")},
         },
     }

@@ -12,7 +12,7 @@ A draft that needs no approval starts as approved.
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from accounts.access import owns
 from accounts.models import User
@@ -20,7 +20,7 @@ from citizens.actions.standing import Receipt, settle
 from citizens.models import Citizen
 from feed.actions.posts import publish_post, require_may_write
 from feed.actions.signals import emit_stimulus
-from feed.models import MAX_POST_LENGTH, Stimulus
+from feed.models import MAX_POST_LENGTH, Signal, Stimulus
 from moderation import lessons, limits, reminders
 from moderation.models import Draft
 from runtime import clock, hooks, jobs
@@ -57,11 +57,11 @@ def approve(draft: Draft, *, by: User, text: str | None = None, undo_seconds: fl
     if draft.state in (State.APPROVED, State.PUBLISHED) and text == draft.text:
         return draft
     _require_state(draft, State.PENDING)
-    if draft.citizen.state != Citizen.State.PAUSED:
-        require_may_write(draft.citizen, draft.parent)
+    _require_publishable(draft)
     draft.text, draft.decided_by, draft.decided_at = text, by, clock.now()
     if undo_seconds:
-        _move(draft, State.APPROVED, due_at=_undo_deadline(undo_seconds))
+        pause = _pause(draft.citizen, Network.current())
+        _move(draft, State.APPROVED, pause, _undo_deadline(undo_seconds))
     else:
         _publish_or_wait(draft)
     return draft
@@ -102,17 +102,29 @@ def revive(draft: Draft, *, by: User) -> Draft:
     if draft.state != State.PENDING:
         _require_state(draft, State.EXPIRED)
         limits.require_queue_room(draft.citizen)
-    if draft.citizen.state != Citizen.State.PAUSED:
-        require_may_write(draft.citizen, draft.parent)
+    _require_publishable(draft)
     return _reopen(draft, _deadline(draft.citizen, Network.current()))
 
 
+@write()
+def restore(draft: Draft, *, by: User) -> Draft:
+    """Drop the edit of a draft whose approval was taken back."""
+    _refresh(draft, by)
+    _require_state(draft, State.PENDING)
+    draft.text = draft.original_text
+    _move(draft, State.PENDING, due_at=draft.due_at)
+    return draft
+
+
 def due(network: Network) -> QuerySet[Draft]:
-    """Drafts whose time-out, turn or undo period has come. A pause holds back only publishing."""
-    drafts = Draft.objects.filter(due_at__lte=clock.now())
-    if network.paused:
-        return drafts.exclude(state=State.APPROVED)
-    return drafts.exclude(state=State.APPROVED, citizen__state=Citizen.State.PAUSED)
+    """Drafts whose time-out, turn or undo period has come.
+
+    A pause holds back only publishing, and only once the draft says why it waits.
+    """
+    held = Q(state=State.APPROVED) & ~Q(reason="")
+    if not network.paused:
+        held &= Q(citizen__state=Citizen.State.PAUSED)
+    return Draft.objects.filter(due_at__lte=clock.now()).exclude(held)
 
 
 @jobs.quick("moderation.move_drafts")
@@ -138,9 +150,8 @@ def withdraw_all(citizen: Citizen, reason: str) -> None:
 def _publish_or_wait(draft: Draft) -> None:
     network, citizen = Network.current(), draft.citizen
     citizen.refresh_from_db(fields=["state", "level", "max_posts_per_hour"])
-    if network.paused or citizen.state == Citizen.State.PAUSED:
-        paused = "The network" if network.paused else citizen.name
-        _move(draft, State.APPROVED, f"{paused} is paused; this is published when it resumes.", clock.now())
+    if pause := _pause(citizen, network):
+        _move(draft, State.APPROVED, pause, clock.now())
     elif opening := limits.cap_opening(citizen, network):
         cap = citizen.hourly_cap(network)
         _move(
@@ -151,6 +162,7 @@ def _publish_or_wait(draft: Draft) -> None:
         )
     else:
         try:
+            _require_paid(draft)
             draft.post = publish_post(
                 citizen,
                 draft.text,
@@ -166,6 +178,28 @@ def _publish_or_wait(draft: Draft) -> None:
             draft.hourly_cap = citizen.hourly_cap(network)
             _move(draft, State.PUBLISHED)
             lessons.learn_from(draft)
+
+
+def _pause(citizen: Citizen, network: Network) -> str:
+    if not network.paused and citizen.state != Citizen.State.PAUSED:
+        return ""
+    return (
+        f"{'The network' if network.paused else citizen.name} is paused; this is published when it resumes."
+    )
+
+
+def _require_publishable(draft: Draft) -> None:
+    _require_paid(draft)
+    if draft.citizen.state != Citizen.State.PAUSED:
+        require_may_write(draft.citizen, draft.parent)
+
+
+def _require_paid(draft: Draft) -> None:
+    refunded = Signal.objects.filter(state=Signal.State.REFUNDED)
+    if draft.stimulus_id and refunded.filter(pk=draft.stimulus_id).exists():
+        raise Refusal(
+            "signal_refunded", "The signal that it answers was refunded, and is closed.", status=409
+        )
 
 
 def _finish_rejection(draft: Draft) -> None:

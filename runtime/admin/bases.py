@@ -11,6 +11,7 @@ from django.urls import URLPattern, path
 from django.utils.html import format_html_join
 from django.views.decorators.http import require_POST
 
+from runtime.edits import EditForm
 from runtime.refusals import Refusal
 from runtime.transactions import write
 
@@ -135,16 +136,21 @@ class ActionAdmin(RecordAdmin):
 
     def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         """Django saves only after a form has passed, so a refused one is rolled back and shown again."""
-        if request.method == "POST":
-            try:
-                with write():
-                    return super().changeform_view(request, *args, **kwargs)
-            except Refusal as refusal:
-                request.META[_REFUSAL] = refusal
-        return super().changeform_view(request, *args, **kwargs)
+        if request.method != "POST":
+            return super().changeform_view(request, *args, **kwargs)
+        try:
+            with write():
+                return super().changeform_view(request, *args, **kwargs)
+        except Refusal as refusal:
+            request.META[_REFUSAL] = refusal
+        response = super().changeform_view(request, *args, **kwargs)
+        response["X-Refusal"] = request.META[_REFUSAL].code
+        return response
 
     def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
         form: Any = super().get_form(request, obj, change=change, **kwargs)
+        if obj:
+            form = type(form.__name__, (EditForm, form), {})
         if _REFUSAL not in request.META:
             return form
 

@@ -1,7 +1,7 @@
 from django.contrib import admin
 
 from runtime import jobs
-from runtime.models import Event, Job, Status
+from runtime.models import Event, Job, Status, Submission
 
 from .bases import RecordAdmin
 from .fields import excerpt, when
@@ -43,3 +43,11 @@ class StatusAdmin(RecordAdmin):
     list_display = ["part", "state", excerpt("detail"), "failures", when("at", "when")]
     list_filter = ["state"]
     search_fields = ["part", "detail"]
+
+
+@admin.register(Submission)
+class SubmissionAdmin(RecordAdmin):
+    about = "Forms that were sent, so that none acts twice. Who sent one, and what it held, is not stored."
+    list_display = ["id", "digest", when("at", "when")]
+    list_filter = ["at"]
+    search_fields = ["digest"]

@@ -4,6 +4,7 @@ from datetime import timedelta
 from typing import Any
 
 from axes.models import AccessAttempt
+from django.conf import settings
 from django.contrib.sessions.models import Session as SignIn
 from django.db.models import QuerySet
 
@@ -11,7 +12,7 @@ from citizens.models import MoodChange
 from feed.models import Signal
 from runtime import clock, jobs
 from runtime.live.events import latest_id
-from runtime.models import Event, Job, Network
+from runtime.models import Event, Job, Network, Submission
 from society.bindings import removal as bindings
 from society.life.signals import LIFETIME, advance_signal
 from society.models import Sample, Session, Wish
@@ -32,6 +33,7 @@ def tidy() -> None:
         finished.filter(created_at__lt=history, draft=None).exclude(occasion=Wish.Occasion.SIGNAL),
         Sample.objects.filter(created_at__lt=clock.ago(days=1)),
         SignIn.objects.filter(expire_date__lt=clock.real_now()),
+        Submission.objects.filter(at__lt=clock.ago(seconds=settings.SESSION_COOKIE_AGE)),
         AccessAttempt.objects.filter(attempt_time__lt=clock.real_now() - timedelta(days=1)),
         Event.objects.filter(at__lt=clock.ago(hours=1), id__lt=latest_id()),
         Job.objects.filter(state=Job.State.DONE, due_at__lt=clock.ago(hours=1)),

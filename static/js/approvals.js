@@ -1,7 +1,8 @@
 // The approval queue by keyboard and by thumb. A decision is sent at once and the page moves on without waiting;
 // the server holds it for a few seconds, in which it can be undone.
 //
-// A card is open; `hidden`, once decided here; or `data-closed`, once decided elsewhere or expired.
+// A card is open; `hidden`, once decided here; or `data-closed`, once decided elsewhere or expired. One that expires
+// while it is being edited stays open, since approving an edit revives it.
 "use strict";
 
 (() => {
@@ -14,6 +15,7 @@
   let current = null;
   let scrolledTo = null;
   let undoTimer;
+  let failed = null; // the decision whose failure has just moved the mark
 
   const cards = () => [...queue.children];
   const cardOf = (id) => document.getElementById(`draft-${id}`);
@@ -21,7 +23,7 @@
   const tick = (card) => card.querySelector(".select input");
   // One that is being edited is left out, or its edit would be lost.
   const selected = () => cards().filter((card) => isOpen(card) && tick(card).checked && !card.querySelector("[open]"));
-  const whose = (group) => (group.length > 1 ? `${group.length} drafts` : `\u2068${group[0].querySelector("h2").textContent}\u2069’s draft`);
+  const whose = (group) => (group.length > 1 ? `${group.length} drafts` : `\u2068${group[0].querySelector("h2").textContent}\u2069’s draft (${group[0].querySelector(".handle").textContent})`);
   const say = (words) => (said.textContent = words);
 
   // Moving about
@@ -95,6 +97,7 @@
     showProblem(card, "");
     goTo(card);
     refreshDock();
+    catchUp();
   }
 
   function fits(card) {
@@ -126,7 +129,10 @@
 
   function send(group, fields) {
     const body = new URLSearchParams({ ...fields, csrfmiddlewaretoken: dock.elements.csrfmiddlewaretoken.value });
-    for (const card of group) body.append("draft", card.dataset.draft);
+    for (const card of group) {
+      body.append("draft", card.dataset.draft);
+      body.append("seen", card.querySelector(".text").textContent);
+    }
     const request = { done: false };
     const earlier = Promise.all(group.map((card) => requests.get(card)?.answered));
     for (const card of group) requests.set(card, request);
@@ -138,13 +144,27 @@
       })
       .then(({ drafts }) => {
         request.done = true;
+        const returned = [];
         for (const report of drafts) {
           const card = group.find((each) => each.dataset.draft === String(report.id));
-          if (requests.get(card) === request) answered(card, report, fields);
+          if (requests.get(card) !== request) continue;
+          answered(card, report, fields);
+          if (report.problem && !card.hidden) returned.push(card);
         }
+        if (returned.length) returnTo(returned, fields.decision);
         refreshDock();
         catchUp();
       });
+  }
+
+  // Trying again must decide the same drafts, not the next. Whoever is typing elsewhere is left to it.
+  function returnTo(group, decision) {
+    raiseShield();
+    if (current?.querySelector("[open]") && !group.includes(current)) return;
+    if (group.length > 1) select(group, true);
+    refreshDock();
+    goTo(group[0]);
+    failed = { decision, at: Date.now() };
   }
 
   function answered(card, report, fields) {
@@ -154,14 +174,15 @@
       for (const decision of decisions) decision.group = decision.group.filter((each) => each !== card);
       undoButton.hidden = true;
       card.hidden = false;
-      if (report.state === "pending") showProblem(card, report.problem);
       const typed = ["text", "reason"].find((name) => name in fields);
+      if (report.state === "pending" || typed === "text") showProblem(card, report.problem);
       if (typed) unfold(card, typed);
     }
+    if (!report.problem && fields.decision === "restore") say(`Restored the text of ${whose([card])}.`);
     update(card, report);
   }
 
-  function update(card, { state, outcome, text, left, held_up: heldUp, final }) {
+  function update(card, { state, outcome, text, edited, left, held_up: heldUp, final }) {
     const pending = state === "pending";
     if (pending && card.hidden) {
       queue.append(card); // undone elsewhere; at the end, it moves nothing
@@ -171,14 +192,18 @@
       card.dataset.told = outcome;
       say(`${whose([card])}. ${outcome}`);
     }
-    const closed = !pending && !card.hidden;
+    const revivable = state === "expired" && card.querySelector('[data-editor="text"]').open;
+    const closed = !pending && !revivable && !card.hidden;
+    write(card.querySelector("[data-approve-edit]"), `${revivable ? "Revive and approve" : "Approve"} with this edit`);
     card.toggleAttribute("data-closed", closed);
     card.toggleAttribute("data-final", Boolean(final));
     const note = !closed ? "" : state === "expired" ? outcome : `Already decided. ${outcome}`;
     write(card.querySelector(".elsewhere"), note);
     if (left) write(card.querySelector("[data-left]"), pending ? left : state);
-    if (text !== undefined && write(card.querySelector(".text"), text) && !card.querySelector("[open]")) {
-      card.querySelector("textarea").value = text;
+    if (text !== undefined && write(card.querySelector(".text"), text)) {
+      card.querySelector(".original").hidden = !edited;
+      if (!card.querySelector("[open]")) card.querySelector("textarea").value = text;
+      if (!card.hidden) raiseShield();
     }
     if (card.hidden && final) card.remove();
   }
@@ -266,12 +291,15 @@
     const card = form.closest(".draft");
     const { text, reason } = form.elements;
     if (!isOpen(card)) return;
+    if (decision === "restore") return send([card], { decision });
     if (text && !fits(card)) return showProblem(card, `A post has from 1 to ${limit} characters.`);
     mark(card);
-    decide([card], { decision, ...(text && { text: text.value }), ...(reason && { reason: reason.value }) });
+    decide([card], { decision, ...(text && { text: text.value, revive: 1 }), ...(reason && { reason: reason.value }) });
   }
 
   function decideChosen(decision) {
+    // So soon after the mark went back, another decision was meant for the draft that it left.
+    if (failed && failed.decision !== decision && Date.now() - failed.at < SHIELD_TIME) return;
     if (selected().length) return decide(selected(), { decision });
     if (!ready()) return;
     // With its editor open, a draft is decided with what was typed.
@@ -363,6 +391,10 @@
     scrolledTo = null;
     mark(cards().find((card) => isOpen(card) && inSight(card)) ?? current);
   }, { passive: true });
+
+  // A tool call that arrives pushes every draft down.
+  new MutationObserver(raiseShield).observe(document.getElementById("calls"), { childList: true });
+  dock.prepend(document.getElementById("toasts")); // where they cover none of its buttons
 
   document.body.addEventListener("live-queue", catchUp);
   // The socket tells of one's own drafts only, and time left runs down with no event.

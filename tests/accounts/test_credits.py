@@ -28,3 +28,18 @@ def test_a_balance_never_goes_below_zero_even_from_an_outdated_copy(world):
     credits.record(world.alice, -200, "signal")
     with refused("insufficient_credits"):
         credits.record(outdated, -1, "signal")
+
+
+def test_staff_take_a_grant_back_once_as_far_as_it_is_unspent(world):
+    credits.grant(world.alice, 1000, by=world.admin)
+    welcomed, granted = world.alice.credit_entries.order_by("id")
+    credits.record(world.alice, -300, "signal")
+    for code, entry, by in [("forbidden", granted, world.alice), ("invalid", welcomed, world.admin)]:
+        with refused(code):
+            credits.take_back(entry, by=by)
+    credits.take_back(granted, by=world.admin)
+    assert fresh(world.alice).credits == sum(each.amount for each in world.alice.credit_entries.all()) == 0
+    assert not credits.holds_a_grant(world.alice)
+    credits.record(world.alice, 25, "refund")
+    with refused("too_late"):
+        credits.take_back(granted, by=world.admin)

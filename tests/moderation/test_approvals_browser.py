@@ -1,6 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from citizens.actions.life import pause
 from moderation.actions.drafts import approve
 from moderation.models import Draft
 from runtime import clock
@@ -140,6 +141,7 @@ def test_on_a_phone_one_spot_approves_draft_after_draft_past_the_first_page(site
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     for draft in drafts:
         expect(card(page, draft)).to_have_attribute("aria-current", "true")
+        expect(page.locator(".shield")).to_be_hidden()
         page.touchscreen.tap(spot["x"] + spot["width"] / 2, spot["y"] + spot["height"] / 2)
     expect(page.locator("#total")).to_have_text("0 waiting")
     assert set(states(drafts)) == {"approved"}
@@ -180,3 +182,108 @@ def test_an_approved_post_reaches_the_world_in_another_window_even_if_the_tab_is
     expect(visitor.get_by_text(draft.text)).to_have_count(0)
     let_the_undo_time_pass(site.world)
     expect(visitor.locator("[data-feed]").get_by_text(draft.text)).to_be_visible()
+
+
+def middle_of(button):
+    box = button.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def hold_the_shield(page):
+    """Stops its half second, so that no test races it."""
+    page.context.route(
+        "**/once.css",
+        lambda route: route.fulfill(
+            content_type="text/css",
+            body=route.fetch().text() + ".shield { animation-duration: 1000s !important }",
+        ),
+    )
+    page.reload()
+
+
+@pytest.mark.parametrize("options", [{}, PHONE], ids=["click", "tap"])
+def test_a_double_click_on_approve_decides_one_draft(site, window, options):
+    drafts = queue_up(site.world, 2)
+    page = open_queue(window, site.world.admin, **options)
+    hold_the_shield(page)
+    holder = page.locator("#dock") if options else card(page, drafts[0])
+    spot = middle_of(holder.get_by_role("button", name="Approve", exact=True))
+    with page.expect_response("**/approvals/decide"):
+        for _ in range(2):
+            (page.touchscreen.tap if options else page.mouse.click)(*spot)
+    expect(page.locator("#total")).to_have_text("1 waiting")
+    expect(card(page, drafts[1])).to_be_visible()
+    assert states(drafts) == ["approved", "pending"]
+
+
+def test_without_javascript_the_page_after_a_form_takes_no_click_at_first(site, window):
+    drafts = queue_up(site.world, 2)
+    page = window(site.world.admin, java_script_enabled=False, reduced_motion="reduce")
+    page.goto("/approvals")
+    hold_the_shield(page)
+    card(page, drafts[0]).get_by_role("button", name="Approve", exact=True).click()
+    expect(page.locator(".messages")).to_contain_text("Published")
+    expect(page.locator(".shield")).to_be_visible()
+    page.mouse.click(*middle_of(card(page, drafts[1]).get_by_role("button", name="Approve", exact=True)))
+    page.reload()
+    assert states(drafts) == ["published", "pending"]
+
+
+def test_the_mark_stays_on_a_draft_whose_decision_failed(site, window):
+    drafts = queue_up(site.world, 2)
+    page = open_queue(window, site.world.admin)
+    page.route("**/approvals/decide", lambda route: route.abort(), times=1)
+    page.keyboard.press("a")
+    expect(card(page, drafts[0])).to_contain_text("cannot be reached")
+    page.keyboard.press("a")
+    expect(page.locator("#total")).to_have_text("1 waiting")
+    assert states(drafts) == ["approved", "pending"]
+
+
+def test_approving_for_a_paused_citizen_says_why_it_waits_and_can_be_taken_back(site, window):
+    (draft,) = queue_up(site.world, 1)
+    pause(draft.citizen, by=site.world.admin)
+    page = open_queue(window, site.world.admin)
+    page.keyboard.press("a")
+    expect(page.locator("#said")).to_contain_text("is paused; this is published when it resumes")
+    let_the_undo_time_pass(site.world)
+    page.get_by_role("button", name="Take it back").click()
+    expect(page.locator("#total")).to_have_text("1 waiting")
+
+
+def test_the_text_from_before_an_undone_edit_can_be_restored(site, window):
+    (draft,) = queue_up(site.world, 1)
+    page = open_queue(window, site.world.admin)
+    page.keyboard.type("e Mine.")
+    page.keyboard.press("Control+Enter")
+    page.keyboard.press("u")
+    expect(card(page, draft).locator(".text")).to_have_text(f"{draft.text} Mine.")
+    page.get_by_role("button", name="Restore this text").click()
+    expect(card(page, draft).locator(".text")).to_have_text(draft.text)
+    assert not Draft.objects.get().edited
+
+
+def test_a_draft_that_expires_while_it_is_edited_is_revived_and_approved_in_one_step(site, window):
+    (draft,) = queue_up(site.world, 1)
+    page = open_queue(window, site.world.admin)
+    page.keyboard.type("e Mine.")
+    Draft.objects.update(expires_at=clock.now(), due_at=clock.now())
+    site.world.settle()
+    with page.expect_response("**/approvals/decide"):
+        page.get_by_role("button", name="Revive and approve with this edit").click()
+    let_the_undo_time_pass(site.world)
+    assert Draft.objects.get().post.text == f"{draft.text} Mine."
+
+
+@pytest.mark.parametrize(
+    ("address", "buttons"), [("/approvals", ".verdicts, .said"), ("/citizens/new", "#designer .primary")]
+)
+def test_on_a_phone_a_toast_covers_no_button_for_good(site, window, address, buttons):
+    queue_up(site.world, 2)
+    page = window(site.world.admin, **PHONE)
+    page.goto(address)
+    page.evaluate("toast('The site cannot be reached. '.repeat(9), 600); scrollTo(0, 1e6)")
+    toast = page.locator(".toast").last.bounding_box()
+    assert 0 <= toast["y"] <= 640 - toast["height"]
+    for box in (each.bounding_box() for each in page.locator(buttons).all()):
+        assert box["y"] + box["height"] <= toast["y"] or toast["y"] + toast["height"] <= box["y"]

@@ -3,11 +3,15 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
+from citizens.actions.life import pause
 from enclaves.models import Enclave
 from feed.actions.posts import set_hidden
 from feed.models import Stimulus
-from moderation.actions.drafts import approve, reject
+from moderation.actions.drafts import approve, reject, undo
 from moderation.models import Draft
+from tests.rules import fresh
+from tests.society.web.reading import read, texts
+from tests.wunderland_site.forms import form_with
 
 SCRIPT = {"HX-Request": "true"}
 
@@ -158,3 +162,44 @@ def test_the_lists_are_paged_and_cost_a_fixed_number_of_queries(world):
     second = admin.get("/approvals", {"cursor": first.next}).context["page"]
     assert len(second.items) == 1
     assert first.items + second.items == list(Draft.objects.filter(state="pending").order_by("id"))
+
+
+def test_a_text_that_the_page_did_not_show_is_not_published(world, alice, ada):
+    draft = world.draft(ada)
+    form = form_with("[name=text]", alice.get("/approvals"))
+    undo(approve(draft, by=world.admin, text="Edited elsewhere.", undo_seconds=4), by=world.admin)
+    clash = form.send(alice, {"text": "Mine.", "decision": "approve"})
+    assert clash["X-Refusal"] == "draft_changed" and "Edited elsewhere." in clash.text
+    form_with("[name=text]", clash).send(alice, {"decision": "approve"})
+    assert fresh(draft).post.text == "Mine."
+
+
+def test_without_javascript_approving_an_edit_revives_a_draft_that_expired_meanwhile(world, alice, ada, time):
+    draft = world.draft(ada)
+    form = form_with("[name=text]", alice.get("/approvals"))
+    time.advance(2 * 86_400)
+    form.send(alice, {"text": "Mine.", "decision": "approve"})
+    assert fresh(draft).post.text == "Mine."
+
+
+def test_a_pause_within_the_undo_time_is_explained_too(world, alice, ada, time):
+    decide(alice, "approve", world.draft(ada), headers=SCRIPT)
+    pause(ada, by=world.alice)
+    time.advance(5)
+    world.settle()
+    page = alice.get("/approvals").text
+    assert "Ada is paused; this is published when it resumes." in page and "Take it back" in page
+
+
+def test_citizens_of_one_name_are_told_apart_by_their_handles(world, alice, ada):
+    twin = world.citizen("Ada", owner=world.alice, require_approval=True)
+    drafts = [world.draft(ada), world.draft(twin)]
+
+    def handles(address, selector):
+        cards = texts(read(alice, address), selector)
+        return sorted(word for card in cards for word in card.split() if word.startswith("@"))
+
+    both = ["@ada", f"@{twin.handle}"]
+    assert handles("/approvals", ".draft > header") == handles("/dashboard", ".who p") == both
+    decide(alice, "reject", *drafts)
+    assert handles("/approvals/history", ".decided") == both

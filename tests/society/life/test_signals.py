@@ -9,7 +9,7 @@ from feed.actions.engagement import vote
 from feed.actions.signals import send_signal
 from feed.queries import posts, stimuli
 from moderation import queries as moderation_queries
-from moderation.actions.drafts import approve, reject, undo
+from moderation.actions.drafts import approve, reject, revive, undo
 from moderation.actions.oversight import hide_post
 from runtime.models import Event
 from society.life import queries
@@ -178,3 +178,20 @@ def test_a_private_signal_is_seen_only_by_its_sender_the_responders_owners_and_s
         "level",
     }
     assert not Event.objects.filter(user_id=carol.pk)
+
+
+def test_an_answer_to_a_refunded_signal_is_never_published(world, crowd, ask, time, client):
+    crowd(1, require_approval=True, approval_timeout_seconds=600)
+    stimulus = ask()
+    time.advance(HOUR)
+    world.settle()
+    draft = stimulus.drafts.get()
+    assert (draft.state, fresh(stimulus.signal).state) == ("expired", "refunded")
+    with refused("signal_refunded"):
+        revive(draft, by=world.admin)
+    client.force_login(world.admin)
+    history = client.get("/approvals/history").text
+    assert "Its signal was refunded" in history and 'value="revive"' not in history
+    stimulus.drafts.update(state="approved", due_at=time.now)  # as a release that allowed it left it
+    world.settle()
+    assert (fresh(draft).state, fresh(stimulus).response_count) == ("expired", 0)

@@ -5,12 +5,13 @@ from typing import Any
 from django import forms
 from django.utils.html import format_html
 
+from runtime.edits import EditForm
 from society.bindings.platforms import OFFERED, Platform
 
 _SECRET_INPUT = {"autocomplete": "off", "autocapitalize": "off", "spellcheck": "false"}
 
 
-class SettingsForm(forms.Form):
+class SettingsForm(EditForm, forms.Form):
     """A stored destination is never put back into it."""
 
     destination = forms.CharField(required=False)

@@ -12,6 +12,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from accounts.access import signed_in
 from citizens.models import Seed
 from citizens.queries import owned_seed
+from runtime.once import shown_once
 from runtime.pages import refusals_on, with_refusal
 from runtime.paging import paginate
 from runtime.refusals import not_found
@@ -132,4 +133,6 @@ def _context(binding: Binding) -> dict[str, Any]:
 
 def _show_secret(request: HttpRequest, binding: Binding, secret: str) -> HttpResponse:
     """In the reply itself, since a message for the next page would be kept in a cookie or a session."""
-    return render(request, "bindings/secret.html", {**_context(binding), "secret": secret})
+    page = render(request, "bindings/secret.html", {**_context(binding), "secret": secret})
+    advice = "The secret is shown only once: if you did not copy it, make a new one."
+    return shown_once(page, instead=binding.get_absolute_url(), advice=advice)

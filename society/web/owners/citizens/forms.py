@@ -15,6 +15,7 @@ from citizens.models import Citizen, Seed
 from citizens.personality import DEFAULT_TRAITS, PRESETS, TRAIT_NAMES, Traits
 from citizens.personality.evolution import BOUND
 from citizens.personality.levels import hourly_cap
+from runtime.edits import EditForm
 from runtime.models import Network
 from society.web.visitors.charts import TRAIT_LABELS
 
@@ -67,7 +68,7 @@ def _text(label: str, help_text: str = "", *, rows: int = 0, **attrs: str) -> fo
     return forms.CharField(label=label, help_text=help_text, required=False, widget=widget)
 
 
-class CitizenForm(forms.Form):
+class CitizenForm(EditForm, forms.Form):
     token = forms.CharField(required=False, widget=forms.HiddenInput, initial=uuid.uuid4)
     name = forms.CharField(widget=forms.TextInput({"dir": "auto", "autocomplete": "off"}))
     bio = _text("Bio (optional)", "Shown on its page. It writes with this in mind.", rows=2)

@@ -15,6 +15,7 @@ from citizens.actions import pictures
 from citizens.models import Citizen
 from citizens.personality import PERK_LEVELS, THRESHOLDS, XP_REWARDS
 from enclaves.models import Enclave
+from runtime.edits import saves_alone
 from runtime.models import Network
 from runtime.pages import refusals_on, wants_fragment, with_refusal
 from runtime.refusals import Refusal
@@ -57,6 +58,7 @@ def new(request: HttpRequest) -> HttpResponse:
 
 
 @login_required
+@saves_alone
 def edit(request: HttpRequest, handle: str) -> HttpResponse:
     citizen = queries.owned(handle, request.user)
     form = _form(request, Network.current(), citizen)

@@ -8,6 +8,7 @@ from django.http import QueryDict
 
 from citizens.actions.life import SETTINGS
 from citizens.models import Citizen, Seed
+from runtime.edits import EditForm
 from runtime.models import Network
 from society.roster.registration import imported_settings
 from society.web.owners.citizens.forms import CitizenForm, UnfinishedForm, split_topics
@@ -36,7 +37,7 @@ class UnfinishedSeedForm(UnfinishedForm, SeedForm):
     pass
 
 
-class SwitchesForm(forms.Form):
+class SwitchesForm(EditForm, forms.Form):
     input_classifier = forms.BooleanField(
         label="Input classifier",
         required=False,

@@ -12,6 +12,7 @@ from citizens import queries
 from citizens.actions.seeds import create_seed, delete_seed, update_seed
 from citizens.models import Seed
 from citizens.personality import Traits
+from runtime.edits import saves_alone
 from runtime.models import Network
 from runtime.pages import posted, refusals_on, with_refusal
 from runtime.paging import paginate
@@ -44,6 +45,7 @@ def new(request: HttpRequest) -> HttpResponse:
 
 @never_cache
 @login_required
+@saves_alone
 def edit(request: HttpRequest, seed_id: str) -> HttpResponse:
     seed = queries.owned_seed(seed_id, request.user)
     if hasattr(seed, "citizen"):
@@ -66,6 +68,7 @@ def _form(request: HttpRequest, seed: Seed | None = None) -> SeedForm:
 
 @never_cache
 @login_required
+@saves_alone
 def overview(request: HttpRequest, seed_id: str) -> HttpResponse:
     seed = queries.owned_seed(seed_id, request.user)
     switches = SwitchesForm(posted(request), seed, Network.current())

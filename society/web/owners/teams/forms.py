@@ -6,6 +6,7 @@ from typing import Any
 from django import forms
 
 from citizens.models import Seed
+from runtime.edits import EditForm
 from society.models.teams import Team
 
 Strategy = Team.Strategy
@@ -37,7 +38,7 @@ class NewTeamForm(forms.Form):
     strategy = forms.ChoiceField(label="How tasks are routed", choices=Strategy, help_text=STRATEGY_HELP)
 
 
-class SettingsForm(NewTeamForm):
+class SettingsForm(EditForm, NewTeamForm):
     personality_routing = forms.BooleanField(
         label="Let traits decide",
         required=False,
@@ -84,7 +85,7 @@ class PlaceForm(forms.Form):
     )
 
 
-class MemberForm(PlaceForm):
+class MemberForm(EditForm, PlaceForm):
     is_active = forms.BooleanField(label="Takes tasks and messages", required=False)
 
 

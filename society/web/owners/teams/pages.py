@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import signed_in
 from citizens import queries as seed_queries
+from runtime.edits import saves_alone
 from runtime.pages import posted, refusals_on, with_refusal
 from society.teams import membership, queries
 
@@ -31,6 +32,7 @@ def directory(request: HttpRequest) -> HttpResponse:
 
 
 @login_required
+@saves_alone
 def settings(request: HttpRequest, team_id: int) -> HttpResponse:
     team = queries.team(team_id, request.user)
     form = forms.SettingsForm(
@@ -70,6 +72,7 @@ def members(request: HttpRequest, team_id: int) -> HttpResponse:
 
 
 @login_required
+@saves_alone
 def member(request: HttpRequest, team_id: int, seed_id: str) -> HttpResponse:
     team = queries.team(team_id, request.user)
     found = queries.member(team, seed_id)

@@ -7,6 +7,7 @@ from django import forms
 from django.forms import BoundField
 from django.http import QueryDict
 
+from runtime.edits import EditForm
 from society.tools.records import Tool, Toolbox
 from society.tools.tool import WEB_ACCESS
 
@@ -22,7 +23,7 @@ class Row(NamedTuple):
     tier: BoundField
 
 
-class ToolsForm(forms.Form):
+class ToolsForm(EditForm, forms.Form):
     """What the seed names that does not exist here, as an imported one may, stays until it is unticked."""
 
     allowed_tools = forms.MultipleChoiceField(required=False)

@@ -15,6 +15,7 @@ from citizens.actions.seeds import update_seed
 from citizens.queries import owned_seed
 from moderation.actions import step_up
 from moderation.queries import tool_call_by_id
+from runtime.edits import saves_alone
 from runtime.pages import posted, refusals_on, with_refusal
 from runtime.paging import paginate
 from runtime.validation import InvalidField
@@ -25,6 +26,7 @@ from .forms import ToolsForm
 
 @never_cache
 @login_required
+@saves_alone
 def tools(request: HttpRequest, seed_id: str) -> HttpResponse:
     user = signed_in(request.user)
     seed = owned_seed(seed_id, user)

@@ -24,7 +24,7 @@ from moderation.actions.oversight import confirm_facts, report_post
 from moderation.models import Draft, Lesson, ModerationEntry, Report
 from runtime import clock, jobs
 from runtime.llm import current
-from runtime.models import AllowedModel, Job, Network, Status
+from runtime.models import AllowedModel, Job, Network, Status, Submission
 from society.life.browsing.batch import run_session
 from society.models import Sample
 from society.ops import network_settings, scheduler
@@ -126,6 +126,7 @@ def populate(world, n):
     ModelCall.objects.create(citizen=author, owner=owner, model=MARKUP, fault=MARKUP, day=day, **tokens)
     DailySpend.objects.create(day=day, owner=owner, nanodollars=1)
     Status(part=f"part{n}", state="ready", detail=MARKUP).save()
+    Submission.objects.create(digest=f"{n}")
     equip(author.seed, MARKUP, n)
 
 
