@@ -15,7 +15,7 @@ from society.models import Binding, Team
 from society.ops.retention import tidy
 from tests.rules import every_row, fresh
 from tests.world import World
-from tests.wunderland_site.forms import form_with
+from tests.wunderland_site.forms import form_with, forms_in
 
 
 def browser_of(user):
@@ -57,7 +57,7 @@ def test_reloading_the_page_of_a_new_secret_changes_nothing(world, alice):
     seed = world.citizen(owner=world.alice).seed
     open_network().as_user("alice").bindings.add(seed, "webhook", "out", destination="https://a.example.org")
     address = Binding.objects.get().get_absolute_url()
-    form = form_with("details button, p > button.small", alice.get(address))
+    form = next(form for form in forms_in(alice.get(address)) if form.target().endswith("/secret"))
     assert "Copy it now" in form.send(alice).text
     before, again = every_row(), form.send(alice, follow=True)
     assert again.redirect_chain == [(address, 302)] and "shown only once" in again.text

@@ -2,9 +2,10 @@
 
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from urllib.parse import urldefrag, urljoin
 
-from bs4 import BeautifulSoup, Tag
+from bs4 import BeautifulSoup, SoupStrainer, Tag
 from django.db import transaction
 
 SUBMITS = "button:not([type=button]), input[type=submit]"
@@ -24,20 +25,21 @@ class Form:
 
     def controls(self):
         """Those that a person can change."""
-        return [each for each in self._fields() if each.get("type") != "hidden"]
+        return [each for each in self._fields if each.get("type") != "hidden"]
 
+    @cached_property
     def _fields(self):
         found = self.tag.select("input[name]:not([type=submit]), select[name], textarea[name]")
         if name := self.tag.get("id"):
-            found += self.tag.find_parent("html").select(f'[form="{name}"]')
+            found += self.tag.parent.select(f'[form="{name}"]')
         return [each for each in found if not each.has_attr("disabled")]
 
     def values(self):
         values = {}
-        for field in self._fields():
+        for field in self._fields:
             sent = values.setdefault(field["name"], [])
             if field.name == "select":
-                chosen = field.select("option[selected]") or field.select("option")[:1]
+                chosen = field("option", selected=True) or field("option", limit=1)
                 sent += [option["value"] for option in chosen]
             elif field.name == "textarea":
                 sent.append(field.text.removeprefix("\n").replace("\n", "\r\n"))
@@ -63,7 +65,7 @@ def forms_in(response):
     address = "{PATH_INFO}?{QUERY_STRING}".format_map({"QUERY_STRING": "", **response.request}).rstrip("?")
     if "html" not in response.get("Content-Type", ""):
         return []
-    page = BeautifulSoup(response.content, "html.parser")
+    page = BeautifulSoup(response.text, "html.parser", parse_only=SoupStrainer(["form", "input"]))
     return [Form(address, tag) for tag in page.select("form[method=post]")]
 
 

@@ -1,6 +1,5 @@
 """What holds for every form, admin's too. A new one fails here until it is reached and filled in."""
 
-import html
 import io
 import re
 from pathlib import Path
@@ -44,6 +43,7 @@ EDITS = {
     "capabilities": ("maps; travel; 0.5", "maps; travel; 0.7"),
 }
 """Two other values for a field, where adding a letter or counting on will not do."""
+NEVER_SHOWN = ("command", "secrets")
 
 
 @pytest.fixture
@@ -195,6 +195,8 @@ def test_every_form_that_posts_has_a_key():
 def other_values(control, shown):
     """Up to two things that a person could change a field to."""
     name, kind = control["name"], control.get("type")
+    if name in NEVER_SHOWN:
+        return []
     if kind == "checkbox":
         return [sorted({*shown} ^ {control.get("value", "on")})]
     if control.name == "select":
@@ -207,52 +209,49 @@ def other_values(control, shown):
     return [] if kind in ("file", "password", "radio") else [[f"{shown[0]}{letter}"] for letter in "xy"]
 
 
+def as_numbers(texts):
+    return sorted(float(text) if re.fullmatch(r"[\d.]+", text) else text for text in texts)
+
+
+def missing(changes, form, response):
+    """The names of the changes that the same form, on this page, does not show."""
+    same = [each.values() for each in forms_in(response) if each.target() == form.target()]
+    return [
+        name
+        for name, value in changes.items()
+        if not any(name in now and as_numbers(now[name]) == as_numbers(value) for now in same)
+    ]
+
+
+def saved_from_many_tabs(browser, form):
+    """Each tab was opened at the start, and changes one field. None if this is no edit form."""
+    needed = {name: PASSWORD for name in form.values() if name == "password"}
+    saved, rivals = {}, {}
+    for name, control in {each["name"]: each for each in form.controls()}.items():
+        values = other_values(control, form.values()[name])
+        if values and form.send(browser(), needed | {name: values[0]}).status_code == 302:
+            if not saved and missing({name: values[0]}, form, browser().get(form.address)):
+                return None
+            saved[name] = values[0]
+            rivals |= {name: value for value in values[1:]}
+    if not saved:
+        return None
+    form.send(browser(), needed)
+    faults = [f"{name} was undone" for name in missing(saved, form, browser().get(form.address))]
+    if rivals:
+        clash = form.send(browser(), needed | rivals)
+        faults += [f"what was typed in {name} is lost" for name in missing(rivals, form, clash)]
+        faults += ["a clash is not shown"] * (clash.text.count("Save again to keep yours") < len(rivals))
+    return faults
+
+
 def test_every_edit_form_saved_from_two_tabs_keeps_both_changes_or_shows_the_clash(pages):
     """An edit form is any that, opened again, shows what was saved."""
-    edited, faults = set(), []
+    faults = {}
     for browser, form in every_form(pages):
-        if form.address.endswith("/add/") or form.tag.get("id") == "changelist-form":
-            continue
-        needed = {name: value for name, value in filled_in(form).items() if name == "password"}
-
-        def save(changes, browser=browser, form=form, needed=needed):
-            return form.send(browser(), needed | changes)
-
-        def shows(changes, browser=browser, form=form):
-            again = [
-                each.values()
-                for each in forms_in(browser().get(form.address))
-                if each.target() == form.target()
-            ]
-            return any(
-                all(
-                    sorted(map(plain, now.get(name, "?"))) == sorted(map(plain, value))
-                    for name, value in changes.items()
-                )
-                for now in again
-            )
-
-        earlier = {}
-        for name, control in {each["name"]: each for each in form.controls()}.items():
-            first, *second = [{name: value} for value in other_values(control, form.values()[name])] or [None]
+        if not form.address.endswith("/add/") and form.tag.get("id") != "changelist-form":
             with undone():
-                if not first or save(first).status_code != 302 or not shows(first):
-                    continue
-                edited.add(form.target())
-                if second:
-                    page = html.unescape((response := save(second[0])).content.decode())
-                    kept = [each for each in forms_in(response) if each.target() == form.target()]
-                    if "was changed to" not in page or not any(
-                        each.values()[name] == second[0][name] for each in kept
-                    ):
-                        faults.append(f"{form.address}: a clash on {name} is not shown with what was typed")
-                save(earlier)
-                if not shows(first | earlier):
-                    faults.append(f"{form.address}: saving {list(earlier)} and {name} lost one")
-            earlier = first
-    assert not faults, "\n".join(faults)
-    assert len(edited) >= 17, edited
-
-
-def plain(text):
-    return float(text) if re.fullmatch(r"[\d.]+", text) else text
+                if (found := saved_from_many_tabs(browser, form)) is not None:
+                    faults[form.target()] = found
+    assert {address: found for address, found in faults.items() if found} == {}
+    assert len(faults) >= 17, list(faults)
