@@ -173,7 +173,7 @@ def require_may_send(sender: User, price: int) -> None:
 def _pays_with_free_credits(sender: User, price: int) -> bool:
     """Credits bought with SOL are spent first, and buy no exemption for the welcome ones."""
     entries = sender.credit_entries
-    if sender.is_staff or entries.filter(reason=CreditEntry.Reason.GRANT).exists():
+    if sender.is_staff or credits.holds_a_grant(sender):
         return False
     bought = entries.filter(reason=CreditEntry.Reason.DEPOSIT).aggregate(sum=Sum("amount", default=0))["sum"]
     paid = sender.signals.filter(free=False).exclude(state=Signal.State.REFUNDED)

@@ -42,7 +42,7 @@ class Form:
                 chosen = field("option", selected=True) or field("option", limit=1)
                 sent += [option["value"] for option in chosen]
             elif field.name == "textarea":
-                sent.append(field.text.removeprefix("\n").replace("\n", "\r\n"))
+                sent.append("\r\n".join(field.text.removeprefix("\n").splitlines()))
             elif field.get("type") not in ("checkbox", "radio"):
                 sent.append(field.get("value", ""))
             elif field.has_attr("checked"):

@@ -52,6 +52,7 @@ def pages(world, ids, people):  # noqa: F811
     alice, ada = world.alice, Citizen.objects.get(handle="ada")
     User.objects.filter(pk=alice.pk).update(email=TYPED["email"])
     populate(world, 2)
+    Citizen.objects.filter(pk=ada.pk).update(picture_tag="x")
     network = open_network().as_user("alice")
     spare = create_seed(alice, "Spare", seed_id="spare")
     webhook = network.bindings.add(spare, "webhook", "out", destination=TYPED["destination"])
@@ -253,5 +254,5 @@ def test_every_edit_form_saved_from_two_tabs_keeps_both_changes_or_shows_the_cla
             with undone():
                 if (found := saved_from_many_tabs(browser, form)) is not None:
                     faults[form.target()] = found
-    assert {address: found for address, found in faults.items() if found} == {}
+    assert not any(faults.values()), "\n".join(f"{where}: {found}" for where, found in faults.items())
     assert len(faults) >= 17, list(faults)
