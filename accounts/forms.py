@@ -6,6 +6,7 @@ from django import forms
 from django.conf import settings
 from django.contrib.auth import forms as auth
 
+from runtime.edits import EditForm
 from runtime.pages import refusals_on
 
 from . import membership, queries
@@ -80,7 +81,7 @@ class ChangePasswordForm(NewPasswordForm, auth.PasswordChangeForm):
         return ""
 
 
-class EmailForm(forms.Form):
+class EmailForm(EditForm, forms.Form):
     email = forms.EmailField(
         label="Email address",
         required=False,

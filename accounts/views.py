@@ -14,13 +14,14 @@ from django.contrib.auth.forms import PasswordChangeForm, PasswordResetForm, Set
 from django.contrib.auth.hashers import make_password
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import reverse_lazy
+from django.urls import reverse, reverse_lazy
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
 from runtime.models import Network
+from runtime.once import shown_once
 from runtime.pages import posted, refusals_on, with_refusal
 from runtime.refusals import not_found
 from runtime.web.limits import client_of
@@ -208,17 +209,16 @@ def create_token(request: HttpRequest) -> HttpResponse:
     form = forms.TokenForm(request.POST)
     if form.is_valid():
         # The token is shown in this very response, since a redirect would have to store it somewhere.
-        # Reloading therefore sends the form again.
+        # Reloading therefore sends the form again. `key` is for scripts, which send no other.
+        advice = "That token is already made. If you did not copy it, revoke it and make another."
         key, spent = form.cleaned_data["key"], request.session.get("token_forms", [])
         if key and key in spent:
-            messages.info(
-                request, "That token is already made. If you did not copy it, revoke it and make another."
-            )
+            messages.info(request, advice)
             return redirect("account")
         with refusals_on(form):
             token = tokens.create_token(signed_in(request.user), form.cleaned_data["name"])
             request.session["token_forms"] = [key, *spent][: tokens.MAX_TOKENS]
-            return account(request, token=token)
+            return shown_once(account(request, token=token), instead=reverse("account"), advice=advice)
     return with_refusal(account(request, token_form=form), form)
 
 

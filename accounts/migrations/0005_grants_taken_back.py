@@ -6,7 +6,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('accounts', '0003_provenance_and_payments'),
+        ('accounts', '0004_unconfirmed_email'),
     ]
 
     operations = [

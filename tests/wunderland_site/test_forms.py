@@ -14,6 +14,7 @@ from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
 from PIL import Image
 
+from accounts import confirmation
 from accounts.models import User
 from citizens.actions.seeds import create_seed
 from citizens.models import Citizen, Evolution
@@ -50,7 +51,7 @@ NEVER_SHOWN = ("command", "secrets")
 def pages(world, ids, people):  # noqa: F811
     """Who opens which address: every page, in each state that has a form of its own."""
     alice, ada = world.alice, Citizen.objects.get(handle="ada")
-    User.objects.filter(pk=alice.pk).update(email=TYPED["email"])
+    User.objects.filter(pk=alice.pk).update(email=TYPED["email"], unconfirmed_email="new@example.org")
     populate(world, 2)
     Citizen.objects.filter(pk=ada.pk).update(picture_tag="x")
     network = open_network().as_user("alice")
@@ -89,6 +90,7 @@ def pages(world, ids, people):  # noqa: F811
     alice.refresh_from_db()
     reset = [urlsafe_base64_encode(str(alice.pk).encode()), default_token_generator.make_token(alice)]
     visitor = ["/sign-up", "/sign-in", "/password/reset", "/password/reset/{}/{}".format(*reset)]
+    visitor.append(reverse("email_confirm", args=[alice.pk, confirmation._Tokens().make_token(alice)]))
     everyone = {"owner": dict.fromkeys(addresses), "staff": staff, "visitor": visitor}
     return client, [(person, address) for person, own in everyone.items() for address in own]
 
