@@ -236,7 +236,7 @@ def saved_from_many_tabs(browser, form):
             if not saved and missing({name: values[0]}, form, browser().get(form.address)):
                 return None
             saved[name] = values[0]
-            rivals |= {name: value for value in values[1:]}
+            rivals |= {name: values[1]} if values[1:] else {}
     if not saved:
         return None
     form.send(browser(), needed)
