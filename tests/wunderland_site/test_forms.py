@@ -20,12 +20,13 @@ from citizens.actions.seeds import create_seed
 from citizens.models import Citizen, Evolution
 from moderation.models import Draft, ToolCall
 from runtime import clock
+from runtime.models import AllowedModel
 from society import open_network
 from tests.rules import every_row
-from tests.society.web.staff.test_admin import populate
+from tests.society.web.staff.test_admin import EDITABLE, populate
 from tests.world import PASSWORD
 from tests.wunderland_site.forms import forms_in, undone
-from tests.wunderland_site.test_access import every_route, ids, people, signed_in  # noqa: F401
+from tests.wunderland_site.test_access import SPARE, every_route, ids, people, signed_in  # noqa: F401
 
 TEMPLATES = Path(settings.TEMPLATES[0]["DIRS"][0])
 NEW_PASSWORD = "a quite different phrase"
@@ -39,11 +40,12 @@ TYPED = {
 }
 """What goes into an empty field that needs more than a word."""
 EDITS = {
+    "fallback_2": (SPARE,),
     "cadence": ("2h", "3h"),
     "email": ("one@example.org", "two@example.org"),
     "capabilities": ("maps; travel; 0.5", "maps; travel; 0.7"),
 }
-"""Two other values for a field, where adding a letter or counting on will not do."""
+"""Other values for a field, where adding a letter or counting on will not do."""
 NEVER_SHOWN = ("command", "secrets")
 
 
@@ -53,6 +55,7 @@ def pages(world, ids, people):  # noqa: F811
     alice, ada = world.alice, Citizen.objects.get(handle="ada")
     User.objects.filter(pk=alice.pk).update(email=TYPED["email"], unconfirmed_email="new@example.org")
     populate(world, 2)
+    AllowedModel.objects.create(name="compatible:priced", prompt_price=1, completion_price=1)
     Citizen.objects.filter(pk=ada.pk).update(picture_tag="x")
     network = open_network().as_user("alice")
     spare = create_seed(alice, "Spare", seed_id="spare")
@@ -200,12 +203,12 @@ def other_values(control, shown):
     name, kind = control["name"], control.get("type")
     if name in NEVER_SHOWN:
         return []
+    if name in EDITS:
+        return [[each] for each in EDITS[name]]
     if kind == "checkbox":
         return [sorted({*shown} ^ {control.get("value", "on")})]
     if control.name == "select":
         return [[each["value"]] for each in control.select("option") if each["value"] not in shown][:2]
-    if name in EDITS:
-        return [[each] for each in EDITS[name]]
     if kind in ("number", "range"):
         number = float(shown[0] or 0)
         return [["0.37"], ["0.73"]] if control.get("max") == "1" else [[f"{number + n:.0f}"] for n in (1, 2)]
@@ -257,4 +260,5 @@ def test_every_edit_form_saved_from_two_tabs_keeps_both_changes_or_shows_the_cla
                 if (found := saved_from_many_tabs(browser, form)) is not None:
                     faults[form.target()] = found
     assert not any(faults.values()), "\n".join(f"{where}: {found}" for where, found in faults.items())
-    assert len(faults) >= 17, list(faults)
+    in_admin = {where.split("/")[3] for where in faults if where.startswith("/admin/")}
+    assert in_admin == {name.lower() for name in EDITABLE} and len(faults) - len(in_admin) >= 11

@@ -43,7 +43,7 @@ def filled(response):
         data[field["name"]] = field.get("value", "on" if field["type"] == "checkbox" else "")
     data |= {field["name"]: field.get_text().removeprefix("\n") for field in form.select("textarea")}
     data |= {option.parent["name"]: option["value"] for option in form.select("option[selected]")}
-    del data["csrfmiddlewaretoken"]
+    del data["csrfmiddlewaretoken"], data["once"]
     return data
 
 
