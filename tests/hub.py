@@ -83,7 +83,10 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header(header, value)
         self.end_headers()
         if self.command == "GET":
-            self.wfile.write(hub.on_the_way(body[start:]))
+            sent = hub.on_the_way(body[start:])
+            self.wfile.write(sent[: len(sent) // 2])
+            hub.stall()
+            self.wfile.write(sent[len(sent) // 2 :])
 
     do_GET = do_HEAD
 
@@ -97,7 +100,7 @@ class Hub(ThreadingHTTPServer):
     def __init__(self, home):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.calls, self.files, self.refusal, self.ranges = [], {}, (404, "EntryNotFound"), True
-        self.on_the_way = lambda body: body
+        self.on_the_way, self.stall = lambda body: body, lambda: None
         self.settings = {
             "HF_ENDPOINT": f"http://127.0.0.1:{self.server_port}",
             "HF_HOME": str(home / "hub"),

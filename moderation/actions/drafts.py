@@ -203,7 +203,8 @@ def _require_paid(draft: Draft) -> None:
 
 
 def _finish_rejection(draft: Draft) -> None:
-    settle({draft.citizen_id: Receipt(felt={"rejection": 1})})
+    if not any(source and source.private for source in (draft.stimulus, draft.parent)):  # a mood is public
+        settle({draft.citizen_id: Receipt(felt={"rejection": 1})})
     _move(draft, State.REJECTED, draft.reason)
     lessons.learn_from(draft)
 

@@ -3,7 +3,7 @@ import pytest
 from citizens.actions import life
 from citizens.personality import Level, baseline
 from enclaves.models import Enclave
-from feed.models import Post
+from feed.models import Post, Stimulus
 from moderation import limits, queries
 from moderation.actions.drafts import approve, reject, revive, undo
 from moderation.actions.oversight import hide_post, release_from_quarantine, suspend
@@ -274,3 +274,13 @@ def test_an_enclaves_check_holds_a_draft_with_a_flag(world, check, held, passes)
     assert (draft.state, len(draft.flags)) == ("pending", 1)
     assert world.draft(citizen, passes).state == "published"
     assert world.draft(citizen, held, enclave="governance").state == "published"
+
+
+def test_rejecting_a_private_draft_leaves_the_public_mood_alone(world):
+    citizen = world.citizen(require_approval=True)
+    secret = Stimulus.objects.create(kind="news", title="Between ourselves", private=True)
+    before = fresh(citizen).pad
+    reject(world.draft(citizen, stimulus=secret), by=world.admin)
+    assert fresh(citizen).pad == before
+    reject(world.draft(citizen), by=world.admin)
+    assert fresh(citizen).pad != before

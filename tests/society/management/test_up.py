@@ -1,3 +1,4 @@
+import re
 import socket
 import stat
 import threading
@@ -5,6 +6,7 @@ import threading
 import pytest
 
 from runtime.llm.base import ModelError
+from runtime.llm.cache import LARGE, READY_MADE
 from runtime.llm.choice import build_model
 from tests.loopback import serve
 from tests.scripted_model import scripted_model, varied_answer
@@ -104,3 +106,15 @@ def test_a_feed_on_loopback_becomes_a_post_by_the_smallest_real_model(tmp_path):
             assert site.http.get(f"/api/v1/stimuli/{post['stimulus']}").json()["title"] in HEADLINES
             assert len(post["text"].split()) >= 3
             assert SMALLEST in site.http.get(f"/posts/{post['id']}/why").text
+
+
+def test_the_site_works_and_shows_the_download_while_the_model_arrives(tmp_path, hub):
+    size, looked = 40_000_000, threading.Event()
+    hub.files = {"/".join(READY_MADE[LARGE]): bytes(size)}
+    hub.stall = lambda: looked.wait(120)
+    settings = {**hub.settings, "WUNDERLAND_LLM": "embedded:large", "WUNDERLAND_EMBEDDINGS": "off"}
+    with up(tmp_path / "home", **settings) as site:
+        eventually(lambda: re.search(r"Downloading the model: \d+% of 40 MB", site.http.get("/world").text))
+        looked.set()
+        eventually(lambda: "model is not working" in site.http.get("/world").text)
+        assert "not a whole GGUF" in site.http.get("/api/v1/stats", headers=bearer(tmp_path / "home")).text

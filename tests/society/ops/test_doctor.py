@@ -72,6 +72,12 @@ def test_doctor_explains_the_setting(world, settings, name, state, cause):
     assert [(found, cause in detail) for found, detail in findings("model")] == [(state, True)]
 
 
+def test_doctor_says_why_embedded_is_the_model_that_it_is(world, settings, toy):
+    settings.WUNDERLAND_LLM = "embedded"
+    [(_, why)] = findings("model choice")
+    assert "model, since there is" in why and "WUNDERLAND_LLM=embedded:" in why
+
+
 def test_doctor_keeps_to_the_budget(world, model):
     configure(by=world.admin, daily_token_limit=0)
     assert "daily budget" in findings("model")[0][1] and not model.requests
