@@ -40,7 +40,9 @@ def set_email(user: User, email: str, *, email_drafts: bool, site_url: str) -> N
     if email_drafts and not email:
         raise InvalidField("email", "give an address, or switch off the email about drafts.")
     user.refresh_from_db()
-    if email in ("", user.email):
+    if not email and user.unconfirmed_email:  # the box showed only the address that was waiting
+        user.unconfirmed_email = ""
+    elif email in ("", user.email):
         user.email, user.unconfirmed_email = email, ""
     elif email != user.unconfirmed_email:
         confirmation.request_link(user, email, site_url=site_url)

@@ -69,7 +69,10 @@ def sign_up(request: HttpRequest) -> HttpResponse:
             messages.success(request, f"Welcome. You have {user.credits} credits to spend on signals.")
             if user.unconfirmed_email:
                 _tell_of_link(request, user)
-            return redirect(onward or "dashboard")
+            made = redirect(onward or "dashboard")
+            return shown_once(
+                made, instead=made.url, advice="Your account is made; sign in if you are asked to."
+            )
     context = {
         "form": form,
         "next": onward,

@@ -17,10 +17,13 @@ NEWS = "Harbour ferry will run all night from March"
 
 
 def tool_call(network: Network) -> dict[str, object]:
+    from feed.actions.news import ingest
     from feed.models import Stimulus
+    from feed.news.item import NewsItem
     from runtime import clock
 
-    Stimulus.objects.create(kind="news", title=NEWS, body="Tickets cost two euros.", routed_at=clock.now())
+    ingest([NewsItem("ferry", NEWS, "Tickets cost two euros.")])
+    Stimulus.objects.update(routed_at=clock.now())  # so that only the tool brings it to the citizen
     signal = network.stimuli.send_signal("Is there any news about the harbour ferry?")
     network.run_until_idle()
     calls = [(call.tool, call.arguments, call.state) for call in network.tools.calls("scout")]

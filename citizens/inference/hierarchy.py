@@ -9,7 +9,7 @@ from runtime.validation import InvalidField, clean_list
 
 MAX_FALLBACKS = 2
 """With the primary and the auditor, as many calls as can time out within the lease of one job."""
-ROUTER_NOTE = "The router chooses a seed's tool calls. The embedded model cannot."
+ROUTER_NOTE = "The router chooses a seed's tool calls. The small embedded model cannot."
 
 
 class Hierarchy(NamedTuple):

@@ -99,6 +99,8 @@ def revive(draft: Draft, *, by: User) -> Draft:
     _refresh(draft, by)
     if draft.state == State.PENDING and draft.expires_at > clock.now():
         return draft
+    if not draft.text:
+        raise Refusal("too_late", "This draft's words were erased with an account.", status=409)
     if draft.state != State.PENDING:
         _require_state(draft, State.EXPIRED)
         limits.require_queue_room(draft.citizen)

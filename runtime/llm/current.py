@@ -102,11 +102,15 @@ def _give_up_for_now(error: ModelError) -> None:
 @contextmanager
 def watched(name: str) -> Iterator[LanguageModel]:
     """The model, loaded. How the block ends becomes its status. Never use this inside a transaction."""
-    # Only the network's model is loaded by a job of its own, for which calls can wait.
-    shown = _part(name) == "model"
+
+    def show(sentence: str) -> None:
+        # Only the network's model is loaded by a job, for which calls wait; not for another process's copy.
+        if _part(name) == "model" and status(name).state != State.READY:
+            _record(name, State.PREPARING, sentence)
+
     try:
         loaded = named(name)
-        loaded.prepare(lambda sentence: _record(name, State.PREPARING, sentence) if shown else None)
+        loaded.prepare(show)
         yield loaded
     except NoFault:
         if status(name).state == State.PREPARING:

@@ -110,7 +110,7 @@ def disk_error(error: OSError) -> ModelError:
 
 
 def _disk_full(amount: str) -> ModelError:
-    return ModelError(f"The disk is too full to store the model; free {amount}, or choose a smaller model.")
+    return ModelError(f"The disk is too full to store the model; free {amount}, or use embedded:small.")
 
 
 @contextmanager

@@ -65,7 +65,7 @@ class Space(NamedTuple):
 
 _SPACES = {
     SMALL: Space(4, 200, 1200, 2000),
-    EMBEDDED: Space(6, 400, 2400, 2400),
+    EMBEDDED: Space(6, 400, 4200, 2400),
     SERVED: Space(10, 1000, 16_000, 40_000),
 }
 

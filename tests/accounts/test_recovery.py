@@ -147,3 +147,9 @@ def test_mail_is_encrypted_and_goes_only_to_a_server_with_the_right_certificate(
     time.advance(10)
     assert link_for(world, mailbox, OLD).startswith("/password/reset/")
     assert mailbox.channels == [{"encrypted": True, "signed_in": True}]
+
+
+def test_clearing_an_address_that_waits_keeps_the_confirmed_one(world, alice, mailbox):
+    change(alice, NEW)
+    change(alice, "")
+    assert User.objects.get(email=OLD, unconfirmed_email="") == world.alice

@@ -7,6 +7,7 @@ from feed.models import Post, Stimulus
 from moderation import limits, queries
 from moderation.actions.drafts import approve, reject, revive, undo
 from moderation.actions.oversight import hide_post, release_from_quarantine, suspend
+from moderation.models import Draft
 from society.ops.network_settings import configure
 from society.roster import registration
 from tests.rules import earned, fresh, refused, stop_browsing
@@ -284,3 +285,10 @@ def test_rejecting_a_private_draft_leaves_the_public_mood_alone(world):
     assert fresh(citizen).pad == before
     reject(world.draft(citizen), by=world.admin)
     assert fresh(citizen).pad != before
+
+
+def test_a_draft_whose_words_were_erased_cannot_be_revived(world):
+    draft = world.draft(world.citizen(require_approval=True))
+    Draft.objects.update(text="", state=Draft.State.EXPIRED, due_at=None)
+    with refused("too_late"):
+        revive(draft, by=world.admin)
