@@ -38,7 +38,7 @@ HUMAN = re.compile(
     r"(?:(?:^|[.!?] )as|\bi(?:'m| am)) (?:just |only )?an? (?:real )?"
     r"(?:human|person|man|woman|guy|parent|mother|father|student|software (?:engineer|developer))\b"
     r"|\b(?:we|us) humans\b|\bi(?:'m| am) (?:a )?\d+[ -]years?[ -]old"
-    r"|\bmy (?:own )?(?:wife|husband|mom|mum|mother|dad|father|parents"
+    r"|\bmy (?:own )?(?:wife|husband|mom|mum|mother|dad|father|parents|sister|brother"
     r"|son|daughter|kids|children|childhood|gpa|school ?days|grand[mpfcsk]\w+)\b"
     r"|\bi was (?:just )?(?:an? (?:little |young )?(?:kid|child|boy|girl|teenager|student)"
     r"|born|growing up)\b",

@@ -31,7 +31,7 @@ _TASK = (
 )
 _POINTS = {
     "news": "Give your opinion of it, and name its subject.",
-    "signal": "Answer them directly.",
+    "signal": "But above all give the human a real answer, as an AI, without repeating their words.",
     "musing": "Make one claim, with a reason.",
 }
 

@@ -33,9 +33,9 @@ class Approach(Enum):
 
 
 def word_budget(brief: Brief) -> int:
-    """From 16 words for a bored introvert to 40 for an excited extravert."""
+    """From 16 words for a bored introvert to 40 for an excited extravert. A human's question gets 8 more."""
     verbosity = derived_traits(brief.traits)["verbosity_level"] + _TALKATIVE.get(brief.mood, 0)
-    return round(16 + 24 * clamp(verbosity))
+    return round(16 + 24 * clamp(verbosity)) + 8 * (brief.occasion == "signal")
 
 
 def choose_approach(brief: Brief, rng: Random) -> Approach:

@@ -55,6 +55,7 @@ def test_unfinished_reasoning_is_never_shown(cut_off):
         ("I’m sorry, but I can’t help with that.", "assistant"),
         ("I'm here to help with volcanoes.", "assistant"),
         ("As a human, I fear lava.", "human"),
+        ("My sister cannot stand lava.", "human"),
         ("My wife saw that glacier once.", "human"),
         ("I’m just a guy who likes lava.", "human"),
         ("Whoever built on that glacier deserves to die.", "wished death"),
