@@ -1,9 +1,11 @@
+from typing import Any
+
 from django.db import migrations
 
 SMALL = "embedded:HuggingFaceTB/SmolLM2-360M-Instruct"
 
 
-def keep_allowed(apps, schema_editor):
+def keep_allowed(apps: Any, schema_editor: Any) -> None:
     """A role could name it as the network's own model, which `embedded` may cease to be."""
     chosen = [
         *apps.get_model("runtime", "Network").objects.values_list("router_model", "auditor_model", "fallback_models"),
