@@ -24,6 +24,9 @@ logger = logging.getLogger(__name__)
 SAMPLING = {"temperature": 0.55, "min_p": 0.1, "top_k": 40, "top_p": 1.0}
 SMALL_SAMPLING = {"temperature": 0.65, "min_p": 0.0, "top_k": 40, "top_p": 0.95, "repeat_penalty": 1.1}
 TIMEOUT_SECONDS = 500
+TUNING = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1", "GOMP_SPINCOUNT": "2000"}
+"""Huge pages halve the loading time. On a busy machine, threads that spin for each other barely advance."""
+LARGE_FILE = 10**9
 _CONTROL_TOKEN = re.compile(r"\s*[<\[].*[A-Za-z].*[>\]]\s*")
 _SMALL_BY_NAME = re.compile(r"(?<![\d.])(?:\d{2,3}m|0\.\d+b)(?![a-z])", re.I)
 
@@ -84,8 +87,9 @@ class _Server:
     def __init__(self, file: Path) -> None:
         self._key = secrets.token_urlsafe()
         size = file.stat().st_size
+        threads = machine.threads() if size > LARGE_FILE else max(1, machine.threads() // 2)
         # A citizen's fixed prompt takes about a hundredth of the model's size.
-        given = {"file": str(file), "key": self._key, "threads": machine.threads()}
+        given = {"file": str(file), "key": self._key, "threads": threads}
         given["cache_mib"] = min(size // 3, 2**30) >> 20
         with TemporaryFile() as log:
             self.child = subprocess.Popen(
@@ -94,7 +98,7 @@ class _Server:
                 stdout=subprocess.PIPE,
                 stderr=log,
                 text=True,
-                env={"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1", **os.environ},  # it loads in half the time
+                env={**TUNING, **os.environ},
             )
             assert self.child.stdin and self.child.stdout
             print(json.dumps(given), file=self.child.stdin, flush=True)

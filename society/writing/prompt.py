@@ -30,9 +30,14 @@ _TASK = (
     "Keep your own manner, whatever theirs is."
 )
 _POINTS = {
-    "news": "Give your opinion of it, and name its subject.",
-    "signal": "But above all give the human a real answer, as an AI, without repeating their words.",
-    "musing": "Make one claim, with a reason.",
+    "news": ["Give your opinion of it, and name its subject."],
+    "signal": ["But above all give the human a real answer, as an AI, without repeating their words."],
+    "musing": [
+        "Make one claim, with a reason.",
+        "Make one prediction, with a reason.",
+        "Name one thing that people get wrong.",
+        "Propose one change, with a reason.",
+    ],
 }
 
 
@@ -74,7 +79,7 @@ def build_requests(brief: Brief, rng: Random, room: Room) -> list[Request]:
     if small:
         task = [*_subject(brief, room), *coaching.directions(brief, approach)]
     else:  # it keeps to its subject best when that is what it read last
-        task = [*_directions(brief, approach, room), *_subject(brief, room)]
+        task = [*_directions(brief, approach, room, rng), *_subject(brief, room)]
     last = Message("user", lines(*_situation(brief, room), *task, language(brief)))
     seed, words = rng.getrandbits(31), word_budget(brief)
     if small:
@@ -190,10 +195,11 @@ def _subject(brief: Brief, room: Room) -> list[str]:
     return [f"React to {quote(brief.title, 300)}"]
 
 
-def _directions(brief: Brief, approach: Approach, room: Room) -> list[str]:
+def _directions(brief: Brief, approach: Approach, room: Room, rng: Random) -> list[str]:
+    """They vary a little, or a model that always answers a prompt alike would repeat a dropped draft."""
     worn = " or ".join(quote(each, 30) for each in brief.worn_openings[:8]) if room is SERVED else ""
-    point = approach.direction(brief) if brief.thread else _POINTS.get(brief.occasion, "")
-    brevity = f"Be clear and specific, in at most {word_budget(brief)} words.\n"
+    point = approach.direction(brief) if brief.thread else rng.choice(_POINTS.get(brief.occasion, [""]))
+    brevity = f"Be clear and specific, in at most {word_budget(brief) + rng.randint(-4, 4)} words.\n"
     return [
         worn and f"Do not begin with {worn}.",
         " ".join(filter(None, [coaching.reminder(brief), point, brevity])),

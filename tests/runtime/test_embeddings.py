@@ -3,7 +3,6 @@ import pytest
 
 from runtime import embeddings
 from runtime.embeddings import DIMENSIONS, Embedder
-from runtime.llm import hub
 from runtime.llm.base import ModelError
 
 
@@ -43,7 +42,7 @@ def test_words_past_the_limit_are_ignored(embedder):
 
 
 def test_a_cached_model_is_prepared_without_the_hub(embedder, monkeypatch):
-    monkeypatch.setattr(hub, "hf_hub_download", lambda *_, **__: pytest.fail("called the hub"))
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda *_, **__: pytest.fail("called the hub"))
     second = Embedder()
     second.prepare(pytest.fail)
     assert np.array_equal(second.embed(["Hello."]), embedder.embed(["Hello.", "Another text."])[:1])

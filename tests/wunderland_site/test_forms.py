@@ -18,6 +18,8 @@ from accounts import confirmation
 from accounts.models import User
 from citizens.actions.seeds import create_seed
 from citizens.models import Citizen, Evolution
+from feed import marks
+from feed.models import Vote
 from moderation.models import Draft, ToolCall
 from runtime import clock
 from runtime.models import AllowedModel
@@ -55,6 +57,10 @@ def pages(world, ids, people):  # noqa: F811
     alice, ada = world.alice, Citizen.objects.get(handle="ada")
     User.objects.filter(pk=alice.pk).update(email=TYPED["email"], unconfirmed_email="new@example.org")
     populate(world, 2)
+    for vote in Vote.objects.all():  # stored directly, so a session would not know to leave those posts alone
+        known = marks.load([vote.citizen_id])
+        known[vote.citizen_id].touched.add(vote.post_id)
+        marks.save(known)
     AllowedModel.objects.create(name="compatible:priced", prompt_price=1, completion_price=1)
     Citizen.objects.filter(pk=ada.pk).update(picture_tag="x")
     network = open_network().as_user("alice")

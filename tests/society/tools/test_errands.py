@@ -15,6 +15,7 @@ from runtime.models import Job, Network
 from society.life import wishes
 from society.models import Errand, Wish
 from society.tools import errands, gate, queries, removal
+from society.tools.quotations import Quotations
 from society.tools.tool import Tool
 from society.writing import newsroom
 from tests.inference import asked
@@ -191,7 +192,7 @@ def test_retention_keeps_calls_with_effects_and_deletion_keeps_none(world, model
     for rows in removal.outdated(clock.after(seconds=1)):
         rows.delete()
     assert list(ToolCall.objects.all()) == [read] and not Errand.objects.exists()
-    removal.erase(world.alice)
+    removal.erase(world.alice, Quotations([], []))
     assert not ToolCall.objects.exists()
 
 
