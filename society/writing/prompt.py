@@ -170,7 +170,7 @@ def _situation(brief: Brief, room: Room) -> list[str]:
 def _subject(brief: Brief, room: Room) -> list[str]:
     match brief.occasion:
         case "introduction":
-            return [f"Introduce yourself by name, and make one concrete claim about {interests(brief, 1)}."]
+            return [f"Introduce yourself by name, and say what you think of {interests(brief, 1)}."]
         case "musing":
             topic = quote(brief.title.replace("-", " ") or interests(brief, 1), 300)
             return [f"Start a debate about {topic}"]
