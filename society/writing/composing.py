@@ -35,12 +35,11 @@ def compose(
         seed, lambda model: build_requests(brief, rng, room_for(model)), purpose, citizen=citizen
     )
     completions, others = answer.completions, recent()
-    with suppress(Dropped):
-        if not _is_weak(text := best_draft(completions, brief, others), brief):
-            return text, answer
-    if (
-        room_for(current.named(answer.model)) is EMBEDDED
-    ):  # its prompt is cached, so a second try costs little
+    if room_for(current.named(answer.model)) is EMBEDDED:
+        with suppress(Dropped):
+            if not _is_weak(text := best_draft(completions, brief, others), brief):
+                return text, answer
+        # Its prompt is cached, so a second try costs little.
         again = [replace(request, seed=request.seed + 1) for request in answer.requests]
         with suppress(ModelError):
             second = calls.ask(answer.model, lambda model: again, purpose, citizen=citizen, owner=seed.owner)
