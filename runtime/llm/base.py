@@ -82,6 +82,7 @@ UNCACHED = Cached()
 @dataclass(frozen=True)
 class Completion:
     text: str
+    """What the model meant to say: without its reasoning or control tokens."""
     cut_off: bool
     prompt_tokens: int
     completion_tokens: int
@@ -89,6 +90,8 @@ class Completion:
     """True when the server reported no usage and the token counts are guesses."""
     calls: tuple[FunctionCall, ...] = ()
     cached: Cached = UNCACHED
+    unusable: str = ""
+    """Why there is neither text nor a call to use, in a sentence that anyone may read."""
 
 
 class ModelError(Exception):

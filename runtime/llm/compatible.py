@@ -32,12 +32,12 @@ def tools_of(request: Request) -> list[Any]:
 def completion_in(body: dict[str, Any], request: Request) -> Completion | None:
     match body:
         case {"choices": [{"message": dict(message)} as choice, *_]}:
-            text = "" if message.get("refusal") else _text(message.get("content"))
+            text = _text(message.get("content"))
             thinking = _text(message.get("reasoning") or message.get("reasoning_content"))
-            cut_off = choice.get("finish_reason") in ("length", "content_filter", "error")
+            ending = "refusal" if message.get("refusal") else choice.get("finish_reason")
             usage, calls = _usage(body.get("usage")), _calls(message.get("tool_calls"))
             cached = _cached(body.get("usage"))
-            return counted(request, text, cut_off, *usage, thinking=thinking, calls=calls, cached=cached)
+            return counted(request, text, ending, *usage, thinking=thinking, calls=calls, cached=cached)
     return None
 
 

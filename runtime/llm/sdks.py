@@ -63,8 +63,8 @@ def ask_anthropic(server: ServedModel, request: Request) -> Completion:
     )
     return counted(
         request,
-        "" if answer.stop_reason == "refusal" else text,
-        answer.stop_reason not in ("end_turn", "stop_sequence", "tool_use"),
+        text,
+        answer.stop_reason,
         fresh + sum(cached),  # Anthropic counts the three apart
         getattr(answer.usage, "output_tokens", None),
         calls=[FunctionCall.of(each.name, each.input) for each in answer.content if each.type == "tool_use"],
@@ -97,13 +97,14 @@ def ask_gemini(server: ServedModel, request: Request) -> Completion:
         answer = client.models.generate_content(model=server.model, contents=turns, config=config)
     if not answer.candidates and not answer.prompt_feedback:  # a blocked prompt has feedback alone
         raise server.strange_reply()
-    finished = bool(answer.candidates and answer.candidates[0].finish_reason == types.FinishReason.STOP)
+    reason = answer.candidates[0].finish_reason if answer.candidates else types.FinishReason.SAFETY
+    ending = reason.value if reason else None
     usage = answer.usage_metadata or types.GenerateContentResponseUsageMetadata()
     written = (usage.candidates_token_count or 0) + (usage.thoughts_token_count or 0)
     calls = [FunctionCall.of(each.name, each.args) for each in answer.function_calls or ()]
     text = "" if calls else answer.text or ""  # the SDK logs a warning if text is read beside a call
     cached = usage.cached_content_token_count, 0
-    return counted(request, text, not finished, usage.prompt_token_count, written, calls=calls, cached=cached)
+    return counted(request, text, ending, usage.prompt_token_count, written, calls=calls, cached=cached)
 
 
 def ask_ollama(server: ServedModel, request: Request) -> Completion:
@@ -121,11 +122,11 @@ def ask_ollama(server: ServedModel, request: Request) -> Completion:
         think=False,
         options={"num_predict": request.max_tokens, "num_ctx": OLLAMA_CONTEXT},
     )
-    cut_off = answer.done_reason == "length"
+    ending = answer.done_reason
     asked = [each.function for each in answer.message.tool_calls or ()]
     calls = [FunctionCall.of(each.name, dict(each.arguments)) for each in asked]
     text = answer.message.content or ""
-    return counted(request, text, cut_off, answer.prompt_eval_count, answer.eval_count, calls=calls)
+    return counted(request, text, ending, answer.prompt_eval_count, answer.eval_count, calls=calls)
 
 
 def _messages(request: Request) -> list[Any]:

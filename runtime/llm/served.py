@@ -3,11 +3,14 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from runtime.http import FetchError, NotSent, Reply, fetch
 from runtime.llm.base import UNCACHED, Cached, Completion, FunctionCall, ModelError, Progress, Request
+from runtime.llm.endings import Ending, ending_of
 from runtime.llm.faults import fault_in
 from runtime.llm.providers import Server
+from runtime.llm.unwrapping import unwrap
 
 TIMEOUT_SECONDS = 120.0
 BYTES_PER_TOKEN = 3
@@ -66,7 +69,7 @@ class ServedModel(Server):
 def counted(
     request: Request,
     text: str,
-    cut_off: bool,
+    finish_reason: object,
     read: object,
     written: object,
     *,
@@ -74,19 +77,21 @@ def counted(
     calls: Sequence[FunctionCall] = (),
     cached: tuple[object, object] = (0, 0),
 ) -> Completion:
-    """A completion with the server's counts of tokens, or with estimates if it gave none that make sense."""
+    """The answer unwrapped, with the server's counts of tokens, or estimates if none make sense."""
     # JSON can spell half of a surrogate pair, which no database stores.
-    text = text.encode(errors="ignore").decode().strip()
+    raw = text.encode(errors="ignore").decode()
+    text, unusable = unwrap(raw, finish_reason)
+    ending = ending_of(finish_reason)
+    if ending is Ending.FINISHED and (calls or request.functions):  # to call nothing is a choice too
+        unusable = ""
+    answer = partial(Completion, text, ending is not Ending.FINISHED, calls=tuple(calls), unusable=unusable)
     if type(read) is int and type(written) is int and 0 < read < MOST_TOKENS and 0 <= written < MOST_TOKENS:
         parts = Cached(*(part if type(part) is int and part > 0 else 0 for part in cached))
-        believed = parts if parts.read + parts.stored <= read else UNCACHED
-        return Completion(text, cut_off, read, written, calls=tuple(calls), cached=believed)
+        return answer(read, written, cached=parts if parts.read + parts.stored <= read else UNCACHED)
     # Reasoning can use up the cap and leave no text to count.
-    said = thinking + text + "".join(call.name + call.arguments for call in calls)
-    spent = request.max_tokens if cut_off else min(request.max_tokens, _estimate(said))
-    return Completion(
-        text, cut_off, sum(map(_estimate, request.texts)), spent, estimated=True, calls=tuple(calls)
-    )
+    said = thinking + raw.strip() + "".join(call.name + call.arguments for call in calls)
+    spent = min(request.max_tokens, _estimate(said)) if ending is Ending.FINISHED else request.max_tokens
+    return answer(sum(map(_estimate, request.texts)), spent, estimated=True)
 
 
 def _estimate(text: str) -> int:

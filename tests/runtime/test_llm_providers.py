@@ -149,7 +149,8 @@ def test_missing_usage_is_estimated_and_marked(providers, name):
     ],
 )
 def test_a_refusal_or_nothing_but_reasoning_gives_no_text(providers, name, body):
-    assert providers.ask(name, body).text == ""
+    answer = providers.ask(name, body)
+    assert answer.text == "" and answer.unusable
 
 
 @each_provider
