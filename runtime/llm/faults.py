@@ -38,6 +38,11 @@ def body_of(reply: Reply) -> dict[str, Any]:
 
 def fault_in(reply: Reply, server: Server) -> ModelError | None:
     body = body_of(reply)
+    match body:
+        case {
+            "choices": [{"error": dict()} as choice, *_]
+        }:  # OpenRouter, when a provider fails in mid-answer
+            body = choice
     if reply.status < 400 and not body.get("error"):
         return None
     error = body.get("error") or body
@@ -52,6 +57,8 @@ def _explain(reply: Reply, error: dict[str, Any], server: Server) -> ModelError:
     status = reply.status if reply.status >= 400 else code if isinstance(code, int) else 500
     said = f"{error.get('type')} {code} {message}".lower()
 
+    if status == 402 and (reply.retry_after or "in_flight_budget" in str(error.get("metadata"))):
+        status, said = 429, ""  # OpenRouter holds back credit for calls that are under way
     if status == 402 or any(mark in said for mark in QUOTA_MARKS):
         return ModelError("The model server says that the account is out of credit or over its quota.")
     if status == 429:
@@ -67,6 +74,11 @@ def _explain(reply: Reply, error: dict[str, Any], server: Server) -> ModelError:
     if status == 401 or (status < 500 and "api key" in said.replace("_", " ")):
         fault = "rejected the API key in" if server.key else "needs an API key; set"
         return ModelError(f"The model server {fault} {server.key_variable}.")
+    if status == 404 and ("no endpoints" in said or "no allowed providers" in said):
+        return ModelError(
+            f"No provider may serve {server.model}{_detail(message, server.key)}; "
+            "change the account's privacy and provider settings, or choose another model."
+        )
     if "model_not_found" in said or "not a valid model" in said or (status == 404 and "model" in said):
         remedy = f"; run `ollama pull {server.model}`" if server.provider == "ollama" else ""
         return ModelError(f"The model server has no model named {server.model}{remedy}.")

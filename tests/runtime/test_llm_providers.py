@@ -56,6 +56,10 @@ def error(message="", **fields):
     return {"error": {"message": message, **fields}}
 
 
+HALF_AN_ANSWER = {"message": {"content": "Proofs"}, **error("Provider disconnected", code=502)}
+DATA_POLICY = "No endpoints found matching your data policy (Paid model training)."
+
+
 @dataclass
 class Providers:
     server: object
@@ -165,6 +169,11 @@ def test_throttling_says_how_long_to_wait(providers, name):
     assert (fault.retry, fault.retry_after, fault.billed) == (True, 7, False)
 
 
+def test_a_402_that_says_when_to_come_back_is_throttling(providers):
+    fault = providers.fault("openrouter", (402, {"Retry-After": "120"}, error(code=402)))
+    assert (fault.retry, fault.retry_after) == (True, 120)
+
+
 def test_gemini_says_how_long_to_wait_in_the_body(providers):
     details = [{"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "41s"}]
     body = error("You exceeded your current quota.", status="RESOURCE_EXHAUSTED", details=details)
@@ -179,6 +188,11 @@ def test_gemini_says_how_long_to_wait_in_the_body(providers):
         ("openai", 404, error(code="model_not_found"), "no model named tiny", False),
         ("openrouter", 402, error(code=402), "out of credit", False),
         ("openrouter", 200, error(f"Lost {KEY}", code=502), "failed (502): Lost [key]", True),
+        ("openrouter", 402, error(metadata={"reason": "in_flight_budget_exhausted"}), "how often", True),
+        ("openrouter", 200, {"choices": [HALF_AN_ANSWER]}, "failed (502): Provider disconnected", True),
+        ("openrouter", 404, error(DATA_POLICY, code=404), "privacy and provider settings", False),
+        ("openrouter", 404, error("No endpoints found for tiny.", code=404), "another model", False),
+        ("openrouter", 404, error("Not Found", code=404), "OPENROUTER_BASE_URL", False),
         ("anthropic", 400, error("Your credit balance is too low."), "out of credit", False),
         ("anthropic", 400, error("Send anthropic-workspace-id."), "ANTHROPIC_WORKSPACE_ID", False),
         ("anthropic", 404, error("model: tiny", type="not_found_error"), "no model named tiny", False),
