@@ -41,7 +41,7 @@ def fault_in(reply: Reply, server: Server) -> ModelError | None:
     match body:
         case {
             "choices": [{"error": dict()} as choice, *_]
-        }:  # OpenRouter, when a provider fails in mid-answer
+        }:  # a provider failed in mid-answer
             body = choice
     if reply.status < 400 and not body.get("error"):
         return None
