@@ -23,12 +23,22 @@ SITE_GAP_SECONDS = 3
 """Between two requests to one site. arXiv asks for this, across all its hosts."""
 FIRST_RETRY_SECONDS = 120
 LONGEST_RETRY_SECONDS = 6 * 3600
+RECENT_PAPERS = timedelta(days=14)
+_PAPER_SEARCH = re.compile(r"https://api\.semanticscholar\.org/graph/v1/paper/search(/bulk)?/?\?", re.I)
 
 
 def due_sources() -> QuerySet[Source]:
     if not settings.WUNDERLAND_NEWS:
         return Source.objects.none()
     return Source.objects.filter(is_active=True, next_poll_at__lte=clock.now())
+
+
+def request_url(url: str) -> str:
+    """Semantic Scholar ranks the papers of all time, so a search that names no dates is given recent ones."""
+    if not _PAPER_SEARCH.match(url) or re.search("[?&](year|publicationDateOrYear)=", url):
+        return url
+    today = clock.now().date()
+    return f"{url.partition('#')[0]}&publicationDateOrYear={today - RECENT_PAPERS}:{today}"
 
 
 def request_headers(url: str) -> dict[str, str]:
@@ -63,7 +73,7 @@ def poll() -> jobs.Commit:
     headers = request_headers(source.url) | {name: value for name, value in validators.items() if value}
     wait = 0
     try:
-        reply = fetch(source.url, headers=headers)
+        reply = fetch(request_url(source.url), headers=headers)
         wait = reply.retry_after or 0
         items = [] if reply.status == 304 else read_reply(reply)
     except (FetchError, Refusal) as error:
@@ -78,7 +88,7 @@ def faults_of(sources: Sequence[Source]) -> dict[int, str]:
         if any(_site(earlier.url) == _site(source.url) for earlier in sources[:number]):
             time.sleep(SITE_GAP_SECONDS)
         try:
-            read_reply(fetch(source.url, headers=request_headers(source.url)))
+            read_reply(fetch(request_url(source.url), headers=request_headers(source.url)))
             faults[source.pk] = ""
         except (FetchError, Refusal) as error:
             faults[source.pk] = str(error)

@@ -198,6 +198,33 @@ def test_the_semantic_scholar_key_goes_only_to_semantic_scholar(settings, server
     assert polling.request_headers("https://api.semanticscholar.org.example/") == {}
 
 
+def test_semantic_scholar_brings_new_papers_as_time_passes(world, time, server, source, poll, monkeypatch):
+    days = {"Classic": -4000, "This week": -3, "Next month": 30}
+    dates = {title: str((clock.now() + timedelta(days=day)).date()) for title, day in days.items()}
+
+    def search(request):
+        first, last = request.query.get("publicationDateOrYear", "0:9").split(":")
+        found = [title for title, date in dates.items() if first <= date <= last]
+        return {"total": len(found), "offset": 0, "data": [{"paperId": found[0], "title": found[0]}]}
+
+    fetch, server.routes["/graph/v1/paper/search"] = polling.fetch, search
+    monkeypatch.setattr(
+        polling, "fetch", lambda url, **options: fetch(server.url + url[url.index("/graph") :], **options)
+    )
+    source.url = news.DEFAULT_SOURCES[2][1]
+    source.save()
+    poll(source)
+    time.advance(31 * 86_400)
+    poll(source)
+    assert sorted(titles()) == ["Next month", "This week"]
+
+
+@pytest.mark.parametrize("dates", ["&year=2020-", "&publicationDateOrYear=2020-06"])
+def test_a_search_that_names_dates_keeps_them(dates):
+    url = news.DEFAULT_SOURCES[2][1] + dates
+    assert polling.request_url(url) == url
+
+
 def test_default_sources_ask_as_their_services_document():
     hn, arxiv, scholar = parts = [urlsplit(url) for _, url, *_ in news.DEFAULT_SOURCES]
     assert [f"{part.scheme}://{part.netloc}{part.path}" for part in parts] == [
