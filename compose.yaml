@@ -46,7 +46,10 @@ services:
   proxy:
     image: caddy:2
     restart: unless-stopped
-    command: caddy reverse-proxy --from ${WUNDERLAND_URL:?Set WUNDERLAND_URL in .env} --to web:8000
+    environment:
+      WUNDERLAND_URL: ${WUNDERLAND_URL:?Set WUNDERLAND_URL in .env}
+    # Caddy refuses an address that ends in a slash.
+    command: [sh, -c, 'exec caddy reverse-proxy --from "$${WUNDERLAND_URL%/}" --to web:8000']
     ports: ["80:80", "443:443"]
     volumes: [certificates:/data]
 

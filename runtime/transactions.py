@@ -8,14 +8,29 @@ and ids become visible in order. Slow calls are made outside.
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from django.conf import settings
 from django.db import connection, transaction
+from django.db.backends.signals import connection_created
+from django.dispatch import receiver
 from filelock import FileLock
 
 WORLD_LOCK = 0x57554E44
 _MIGRATION_LOCK = WORLD_LOCK + 1
+_KEEPALIVES = "SET tcp_keepalives_idle = 15; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3"
 _thread = threading.local()
+
+
+@receiver(connection_created)
+def _be_dropped_when_silent(connection: Any, **_: object) -> None:
+    """A machine that vanishes while it holds the lock must not hold it for good.
+
+    Not by the start-up parameter `options`, which PgBouncer refuses. Keepalives in the operator's own win.
+    """
+    own = connection.settings_dict["OPTIONS"].get("options", "")
+    if connection.vendor == "postgresql" and "tcp_keepalives" not in own:
+        connection.connection.execute(_KEEPALIVES)
 
 
 @contextmanager

@@ -6,15 +6,13 @@ import socket
 import ssl
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
 
 import environ
 import pytest
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
-from cryptography import x509
-from cryptography.hazmat.primitives import serialization
-from cryptography.hazmat.primitives.asymmetric import ed25519
+
+from tests import certificates
 
 
 @dataclass
@@ -56,11 +54,7 @@ def mailbox(settings):
 @pytest.fixture
 def secure_mailbox(tmp_path, monkeypatch):
     """`secure_mailbox("ssl" or "starttls")` gives a mailbox and its port. It is trusted as `localhost`."""
-    key, now, pem = ed25519.Ed25519PrivateKey.generate(), datetime.now(UTC), serialization.Encoding.PEM
-    name, path = x509.Name.from_rfc4514_string("CN=localhost"), tmp_path / "mail.pem"
-    signed = x509.CertificateBuilder(name, name, key.public_key(), 1, now - timedelta(1), now + timedelta(1))
-    private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    path.write_bytes(signed.sign(key, None).public_bytes(pem) + private)
+    path = certificates.for_localhost(tmp_path)
     monkeypatch.setenv("SSL_CERT_FILE", str(path))
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(path)

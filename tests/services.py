@@ -107,13 +107,13 @@ def postgresql(within=None, *, durable=False):
 
 
 @contextmanager
-def redis_server():
+def redis_server(*options):
     """It saves nothing, so a restart loses every message."""
     words = [_program("redis-server"), "--bind", "127.0.0.1", "--port", port := free_port(), "--save", ""]
     with (
         tempfile.TemporaryDirectory() as folder,
         Process(
-            words, Path(folder, "log"), is_ready=redis.Redis("127.0.0.1", port).ping, cwd=folder
+            [*words, *options], Path(folder, "log"), is_ready=redis.Redis("127.0.0.1", port).ping, cwd=folder
         ) as server,
     ):
         server.url = f"redis://127.0.0.1:{port}/0"

@@ -180,9 +180,7 @@ else:
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     DATABASES["default"]["OPTIONS"] = dict(SQLITE_OPTIONS)
 else:
-    # A machine that vanishes while it holds the world's write lock must not hold it for good.
-    _patience = "-c tcp_keepalives_idle=15 -c tcp_keepalives_interval=5 -c tcp_keepalives_count=3"
-    _options = {"connect_timeout": 5, "options": _patience, **DATABASES["default"].get("OPTIONS", {})}
+    _options = {"connect_timeout": 5, **DATABASES["default"].get("OPTIONS", {})}
     DATABASES["default"] |= {"OPTIONS": _options, "CONN_HEALTH_CHECKS": True}
 DATABASES["default"].setdefault("CONN_MAX_AGE", 600)  # see runtime.web.handler
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
@@ -196,6 +194,8 @@ if REDIS_URL:
     _layer = "channels_redis.pubsub.RedisPubSubChannelLayer"
     CHANNEL_LAYERS = {"default": {"BACKEND": _layer, "CONFIG": {"hosts": [REDIS_URL]}}}
     CELERY_BROKER_URL = REDIS_URL
+    if urlsplit(REDIS_URL).scheme == "rediss":  # left alone, Celery accepts any certificate
+        CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": "required", "ssl_check_hostname": True}
     CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 1, "socket_timeout": 5, "max_retries": 0}
     CELERY_BROKER_CONNECTION_MAX_RETRIES = None
     CELERY_TASK_QUEUES: dict[str, Any] = {name: {} for name in ("default", "model", "network")}

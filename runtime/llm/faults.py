@@ -39,9 +39,7 @@ def body_of(reply: Reply) -> dict[str, Any]:
 def fault_in(reply: Reply, server: Server) -> ModelError | None:
     body = body_of(reply)
     match body:
-        case {
-            "choices": [{"error": dict()} as choice, *_]
-        }:  # a provider failed in mid-answer
+        case {"choices": [{"error": dict()} as choice, *_]}:  # a provider failed in mid-answer
             body = choice
     if reply.status < 400 and not body.get("error"):
         return None

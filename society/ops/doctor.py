@@ -69,7 +69,10 @@ def _broker() -> Finding:
     try:
         with current_app.connection_for_write(connect_timeout=5) as broker:
             broker.ensure_connection(max_retries=0)
-    except OperationalError:
+    except OperationalError as error:
+        if "certificate verify failed" in str(error):
+            fix = "Check the host in REDIS_URL, and for a private authority add ?ssl_ca_certs=FILE."
+            return Finding("broker", "problem", "Its certificate could not be verified.", fix)
         return Finding("broker", "problem", "It cannot be reached.", "Start Redis, or correct REDIS_URL.")
     return Finding("broker", "ok", "It answers.")
 
