@@ -13,6 +13,7 @@ import environ
 from csp.constants import NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
 
+from runtime import env_file
 from runtime.llm.providers import provider_with_key
 from runtime.solana.keys import require_usable
 
@@ -22,7 +23,8 @@ django_stubs_ext.monkeypatch()
 
 WUNDERLAND_HOME = data_folder()
 env = environ.Env()
-env.read_env(WUNDERLAND_HOME / ".env")
+for _name, _value in env_file.read(WUNDERLAND_HOME / ".env").items():
+    os.environ.setdefault(_name, _value)
 
 
 def _number(name: str, default: int) -> int:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from pydantic import ValidationError
 
+from runtime.decoding import decode
 from runtime.records import Record
 from runtime.refusals import Refusal
 from runtime.transactions import snapshot
@@ -50,8 +51,8 @@ def verify_export(folder: Path, watch: Watch = iter) -> Verified:
 
 
 def verify_proof(path: Path) -> Verified:
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        text = file.read(MAX_RECORD + 1)
+    with path.open("rb") as file:
+        text = decode(file.read(4 * (MAX_RECORD + 2))).text
     try:
         proof = _parse(Proof, text)
     except ValueError as error:

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 from django.core.exceptions import ImproperlyConfigured
 
+from runtime.decoding import decode
+
 if TYPE_CHECKING:
     from solders.keypair import Keypair
 
@@ -27,7 +29,9 @@ def keypair(setting: str, folder: Path) -> "Keypair":
     try:
         path = folder / Path(setting).expanduser()
         text = (
-            path.read_text("utf-8-sig").strip() if not setting.startswith("[") and path.is_file() else setting
+            decode(path.read_bytes()).text.strip()
+            if not setting.startswith("[") and path.is_file()
+            else setting
         )
         return Keypair.from_json(text) if text.startswith("[") else Keypair.from_bytes(b58decode(text))
     except (ValueError, OSError, RuntimeError):

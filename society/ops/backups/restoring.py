@@ -1,6 +1,5 @@
 """Putting a backup in a world's place. Until it is wholly in, nothing that was there is changed."""
 
-import re
 import shutil
 import zlib
 from contextlib import suppress
@@ -15,7 +14,7 @@ from django.db import DatabaseError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 
 from feed import search
-from runtime import clock, commands, database
+from runtime import clock, commands, database, env_file
 from runtime.models import Network
 from runtime.refusals import Refusal
 from society.roster import founding
@@ -24,8 +23,7 @@ from . import archive as archives
 from . import tables
 from .archive import Manifest, Progress
 
-_THIS_PLACE = re.compile(rb"^(?=(?:export )?(?:DATABASE_URL|REDIS_URL)=)", re.MULTILINE)
-_FEE_KEY = re.compile(rb"^(?:export )?SOLANA_FEE_KEY=\S[^\r\n]*", re.MULTILINE)
+_THIS_PLACE = {"DATABASE_URL": None, "REDIS_URL": None, "SOLANA_FEE_KEY": "fee_key.json"}
 
 
 class Restored(NamedTuple):
@@ -151,8 +149,8 @@ def _put_back(files: dict[str, bytes], aside: Path) -> None:
     for name, content in files.items():
         path = home / name
         if name == ".env":
-            content = _FEE_KEY.sub(b"SOLANA_FEE_KEY=fee_key.json", content)
-            content, path = _THIS_PLACE.sub(b"# ", content), home / ".env.restored" if path.exists() else path
+            content = env_file.rewritten(content, _THIS_PLACE)
+            path = home / ".env.restored" if path.exists() else path
         if path.exists() and path.read_bytes() == content:
             continue
         if name != "secret_key" or aside.exists():  # with no world, it has sealed nothing
