@@ -3,13 +3,15 @@
 from dataclasses import asdict
 from typing import Any
 
+from runtime.llm import demands
 from runtime.llm.base import Completion, FunctionCall, Request
 from runtime.llm.faults import body_of
 from runtime.llm.served import ServedModel, counted
 
 
 def ask(server: ServedModel, request: Request) -> Completion:
-    reply = server.post(
+    reply = demands.post(
+        server,
         f"{server.url}/chat/completions",
         {"Authorization": f"Bearer {server.key}"} if server.key else {},
         {"model": server.model, **body_for(request)},

@@ -1,8 +1,8 @@
 """Asking each provider through its SDK.
 
 An SDK is imported when first used, for its memory. It sends through `ServedModel.post`, which gives it the
-limits of `runtime.http` and reads its errors. None retries: every attempt must be in the ledger. No request
-sets a temperature, which reasoning models refuse.
+limits of `runtime.http` and reads its errors. None retries: every paid attempt must be in the ledger. No
+request sets a temperature, which reasoning models refuse.
 """
 
 import json
@@ -10,12 +10,11 @@ import os
 from dataclasses import asdict
 from typing import Any
 
-from runtime.llm.base import Completion, FunctionCall, Refused, Request
+from runtime.llm import demands
+from runtime.llm.base import Completion, FunctionCall, Request
 from runtime.llm.compatible import completion_in, tools_of
 from runtime.llm.served import ServedModel, counted
 
-OLLAMA_CONTEXT = 8192
-"""Ollama's default can be 4,096 tokens, which a long prompt and its answer would overflow."""
 _OF_THE_CONNECTION = {"host", "connection", "content-length", "accept-encoding"}
 
 
@@ -109,18 +108,12 @@ def ask_gemini(server: ServedModel, request: Request) -> Completion:
 
 def ask_ollama(server: ServedModel, request: Request) -> Completion:
     import httpx
-    from ollama import Client, Tool
+    from ollama import Client
 
-    try:
-        tools = [Tool.model_validate(each) for each in tools_of(request)]
-    except ValueError:
-        raise Refused("Ollama cannot express the parameters of one of these tools.") from None
-    answer = Client(server.url, transport=_transport(httpx, server), trust_env=False).chat(
-        server.model,
-        _messages(request),
-        tools=tools,
-        think=False,
-        options={"num_predict": request.max_tokens, "num_ctx": OLLAMA_CONTEXT},
+    # The library would drop most of a tool's schema. Unless told, Ollama silently cuts a long prompt.
+    transport = _transport(httpx, server, tools=tools_of(request), truncate=False)
+    answer = Client(server.url, transport=transport, trust_env=False).chat(
+        server.model, _messages(request), think=False, options={"num_predict": request.max_tokens}
     )
     ending = answer.done_reason
     asked = [each.function for each in answer.message.tool_calls or ()]
@@ -152,15 +145,15 @@ def _client(server: ServedModel) -> Any:
     return httpx2.Client(transport=_transport(httpx2, server), trust_env=False)
 
 
-def _transport(library: Any, server: ServedModel) -> Any:
-    """`library` is httpx or httpx2, whichever the SDK is built on."""
+def _transport(library: Any, server: ServedModel, **fields: object) -> Any:
+    """`library` is httpx or httpx2, whichever the SDK is built on. `fields` go into the body as they are."""
 
     class Transport(library.BaseTransport):
         def handle_request(self, request: Any) -> Any:
             headers = {
                 name: value for name, value in request.headers.items() if name not in _OF_THE_CONNECTION
             }
-            reply = server.post(str(request.url), headers, json.loads(request.read()))
+            reply = demands.post(server, str(request.url), headers, json.loads(request.read()) | fields)
             return library.Response(200, headers={"content-type": "application/json"}, content=reply.body)
 
     return Transport()

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from runtime.llm.base import Function
+from runtime.llm.schemas import as_one_object
 
 WEB_ACCESS = "capability:web_access"
 _FUNCTION_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
@@ -34,4 +35,4 @@ class Tool:
         if not _FUNCTION_NAME.fullmatch(name):
             digest = hashlib.sha256(name.encode()).hexdigest()[:8]
             name = f"{'_'.join(_FUNCTION_NAME.findall(name))[:55]}_{digest}"
-        return Function(name, self.description, self.parameters)
+        return Function(name, self.description, as_one_object(self.parameters))

@@ -123,7 +123,7 @@ def test_the_request_to_ollama_whose_address_needs_no_scheme_and_no_key(provider
     monkeypatch.delenv("OLLAMA_API_KEY")
     sent = providers.sent("ollama")
     assert (sent.json["messages"], sent.json["think"], sent.json["stream"]) == (MESSAGES, False, False)
-    assert sent.json["options"] == {"num_predict": 200, "num_ctx": 8192}
+    assert sent.json["options"] == {"num_predict": 200}
     assert "authorization" not in sent.headers
 
 
