@@ -124,7 +124,7 @@ def _set_destination(binding: Binding, destination: object, by: User) -> None:
         _check_destination(platform, destination, by)
     if platform.is_webhook and not binding.sealed_signing_secret:
         binding.sealed_signing_secret = seal(webhook.new_secret())
-    binding.sealed_destination = destination and seal(destination)
+    binding.sealed_destination, binding.sealed_session = destination and seal(destination), ""
     binding.vouched_by = by if destination and by.is_staff else None
     binding.last_error, binding.last_error_at = "", None
 

@@ -15,20 +15,20 @@ from .platforms import Platform
 # Even its warnings quote tokens and recipients. A filter outlasts `dictConfig`, which re-enables a logger.
 logging.getLogger("apprise").addFilter(lambda record: False)
 
-_FIXED = {"include_image": False, "include_footer": False, "avatar": False, "e2ee": False}
+_FIXED = {"include_image": False, "include_footer": False, "avatar": False}
 _one_at_a_time = threading.Lock()
 
 
 def host_of(platform: Platform, destination: str) -> str:
     """Check a destination, and return the server that it names, if it names one."""
-    plugin = _plugin(platform, destination)
+    plugin = plugin_for(platform, destination)
     return str(getattr(plugin, platform.host)) if platform.host else ""
 
 
 def send(platform: Platform, destination: str, *, subject: str, text: str, public_only: bool) -> None:
     from apprise import NotifyFormat
 
-    plugin = _plugin(platform, destination)
+    plugin = plugin_for(platform, destination)
     plugin.request_rate_per_sec = 0  # it would sleep between the steps of one delivery
     title = subject if platform.name == "email" else ""
     body_format = None if platform.marked_up else NotifyFormat.TEXT
@@ -38,10 +38,6 @@ def send(platform: Platform, destination: str, *, subject: str, text: str, publi
         except Exception:  # an odd reply can trip a plugin, and its words may hold the secret
             sent = False
         fault = outlet.fault
-        if platform.name == "matrix":
-            # Its finalizer signs out, which must happen here and not whenever it is collected.
-            plugin.__del__()
-            plugin.access_token = None
     if not sent:
         advice = "Check the recipient, and that the sender may write there."
         raise fault or Undelivered(f"{platform.title} did not accept the message. {advice}")
@@ -66,13 +62,14 @@ def _guarded(plugin: Any, platform: Platform, public_only: bool) -> Iterator[Any
         yield outlet
 
 
-def _plugin(platform: Platform, destination: str) -> Any:
+def plugin_for(platform: Platform, destination: str) -> Any:
     """Only the platform's own plugin ever sees the destination, so no other scheme can be reached."""
     module, _, name = platform.plugin.rpartition(".")
     kind = getattr(import_module(f"apprise.plugins.{module}"), name)
     misshapen = InvalidField(
         "destination", f"for {platform.title}, it looks like {platform.example}.", code="bad_destination"
     )
+    destination = platform.tidy(destination)
     own_scheme = destination.partition("://")[0].lower() in platform.schemes
     try:
         parts = (kind.parse_url if own_scheme else kind.parse_native_url)(destination.replace("/#", "/%23"))

@@ -20,7 +20,6 @@ from .faults import Undelivered
 
 Kind, State = Delivery.Kind, Delivery.State
 
-"""With a byline and escapes, it still fits every platform."""
 MESSAGES_PER_HOUR = 60
 """Tests and messages together, for all of an owner's bindings."""
 PAUSES = (30, 120, 600, 3600, 4 * 3600)
@@ -120,7 +119,7 @@ def _claim(binding: int) -> Delivery | None:
 
 def _note_success(delivery: Delivery) -> None:
     Delivery.objects.filter(pk=delivery.pk).update(state=State.SENT, error="")
-    _same_destination(delivery).update(last_error="", last_error_at=None, last_delivered_at=clock.now())
+    _note_on_binding(delivery, last_error="", last_error_at=None, last_delivered_at=clock.now())
     resume(delivery.binding_id)
 
 
@@ -131,11 +130,12 @@ def _note_failure(delivery: Delivery, fault: Undelivered) -> None:
         row.update(error=str(fault), next_try_at=clock.after(seconds=pause))
     else:
         row.update(error=str(fault), state=State.FAILED)
-    _same_destination(delivery).update(last_error=str(fault), last_error_at=clock.now())
+    _note_on_binding(delivery, last_error=str(fault), last_error_at=clock.now())
     deliver.enqueue(binding=delivery.binding_id)
 
 
-def _same_destination(delivery: Delivery) -> QuerySet[Binding]:
+def _note_on_binding(delivery: Delivery, **outcome: object) -> None:
     """What became of a try says nothing about a destination that was set meanwhile."""
     binding = delivery.binding
-    return Binding.objects.filter(pk=binding.pk, sealed_destination=binding.sealed_destination)
+    same = Binding.objects.filter(pk=binding.pk, sealed_destination=binding.sealed_destination)
+    same.update(sealed_session=binding.sealed_session, **outcome)

@@ -29,10 +29,10 @@ def private_host(host: str) -> Undelivered:
     return Undelivered(f"{host} is not on the public internet. Only staff can set such a destination.")
 
 
-def of_reply(reply: http.Reply) -> Undelivered | None:
+def of_reply(reply: http.Reply, advice: str = "") -> Undelivered | None:
     if 200 <= reply.status < 300:
         return None
-    advice = "Redirects are not followed." if reply.status < 400 else _ADVICE.get(reply.status, "")
+    advice = "Redirects are not followed." if reply.status < 400 else advice or _ADVICE.get(reply.status, "")
     return Undelivered(
         f"{urlsplit(reply.url).hostname} answered with status {reply.status}. {advice}".strip(),
         passing=reply.status in (408, 429) or reply.status >= 500,

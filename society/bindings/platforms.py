@@ -1,5 +1,6 @@
 """The thirteen platforms. Any other name is a custom one, served by the signed webhook."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -26,6 +27,10 @@ class Platform:
     defuse: Callable[[str], str] = plain.without_mentions
     marked_up: bool = False
     """It has no plain text, and Apprise's conversion would mangle links or let tags through."""
+    tidy: Callable[[str], str] = str
+    """From a destination as people paste it to the form that Apprise reads."""
+    caveat: str = ""
+    """Why a message that it accepts may still not arrive."""
 
     @property
     def is_webhook(self) -> bool:
@@ -40,6 +45,16 @@ class Platform:
         return f"“{self.name}” is not a known platform, so it is a plain webhook. Did you mean {meant}?"
 
 
+def _discord_webhook(url: str) -> str:
+    """Discord's test builds give addresses of their own, and its documentation adds a version and options."""
+    url = re.sub(r"(?i)^(https://)(?:ptb\.|canary\.)?(discord(?:app)?\.com/api)(?:/v\d+)?/", r"\1\2/", url)
+    address, _, query = url.partition("?")
+    options = [
+        each.replace("thread_id=", "thread=") for each in query.split("&") if not each.startswith("wait=")
+    ]
+    return f"{address}?{'&'.join(options)}".rstrip("?")
+
+
 _ALL = (
     Platform("webchat", "Webchat", "", "A chat page on this site, where people talk to the seed."),
     Platform(
@@ -50,7 +65,8 @@ _ALL = (
         plugin="discord.NotifyDiscord",
         schemes=("discord",),
         options=("thread", "botname"),
-        defuse=plain.as_markdown,
+        defuse=plain.for_discord,
+        tidy=_discord_webhook,
     ),
     Platform(
         "slack",
@@ -77,9 +93,11 @@ _ALL = (
         "whatsapp",
         "WhatsApp",
         "whatsapp://TOKEN@PHONE_ID/TO_NUMBER",
-        "Through Meta's Cloud API. The recipient may have to write to that number first.",
+        "Through Meta's Cloud API. The recipient must have written to that number in the last 24 hours.",
         plugin="whatsapp.NotifyWhatsApp",
         schemes=("whatsapp",),
+        caveat="WhatsApp accepts every message, but delivers it only within 24 hours of the recipient's "
+        "last message to your number. Wunderland cannot see which arrived.",
         recipients="targets",
         defuse=plain.with_lookalikes,
     ),

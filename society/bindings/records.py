@@ -19,7 +19,7 @@ class Binding(Record):
     id: int
     seed_id: str
     platform: str
-    warning: str = Field(description="Says so if `platform` looks misspelt.")
+    warning: str = Field(description="If `platform` looks misspelt, or may not deliver what it accepts.")
     channel_id: str
     is_active: bool
     has_destination: bool
@@ -33,11 +33,12 @@ class Binding(Record):
 
     @classmethod
     def of(cls, row: models.Binding, signing_secret: str | None = None) -> Binding:
+        platform = named(row.platform)
         daily = row.daily_messages if row.is_webchat else None
         return cls._from(
             row,
             seed_id=row.seed.seed_id,
-            warning=named(row.platform).warning,
+            warning=platform.warning or platform.caveat,
             daily_messages=daily,
             signing_secret=signing_secret,
         )

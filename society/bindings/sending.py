@@ -9,7 +9,7 @@ from runtime.refusals import Refusal
 from runtime.sealing import unseal
 from society.models.bindings import Delivery
 
-from . import apprising, platforms, webhook
+from . import apprising, matrix, platforms, webhook
 from .faults import Undelivered
 
 
@@ -24,6 +24,9 @@ def send(delivery: Delivery) -> None:
         if platform.is_webhook:
             secret, event = unseal(binding.sealed_signing_secret), _event(delivery, platform.defuse(text))
             webhook.send(destination, secret, key=str(delivery.key), event=event, public_only=public_only)
+        elif platform.name == "matrix":
+            plugin = apprising.plugin_for(platform, destination)
+            matrix.send(binding, plugin, key=str(delivery.key), text=platform.defuse(text))
         else:
             apprising.send(
                 platform, destination, subject=_byline(delivery), text=text, public_only=public_only

@@ -10,6 +10,7 @@ from runtime.routes import path_of
 
 WEBCHAT = "webchat"
 MAX_MESSAGE_LENGTH = 800
+"""With a byline and escapes, it still fits every platform."""
 
 
 class Binding(models.Model):
@@ -21,6 +22,7 @@ class Binding(models.Model):
     is_active = models.BooleanField(default=True)
     sealed_destination = models.TextField(blank=True, editable=False)
     sealed_signing_secret = models.TextField(blank=True, editable=False)
+    sealed_session = models.TextField(blank=True, editable=False, help_text="What a password signed in to.")
     vouched_by = models.ForeignKey(
         User,
         models.SET_NULL,

@@ -18,7 +18,7 @@ class BindingAdmin(RecordAdmin):
     list_select_related = ["seed"]
     list_filter = ["is_active", "platform"]
     search_fields = ["seed__name", "seed__seed_id", "channel_id"]
-    exclude = ["sealed_destination", "sealed_signing_secret"]
+    exclude = ["sealed_destination", "sealed_signing_secret", "sealed_session"]
     readonly_fields = ["has_destination"]
     operations = [
         Operation(

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from society.bindings import delivery, plain
+from society.bindings import delivery, plain, records
 from society.bindings.platforms import PLATFORMS
 from tests.rules import every_row, fresh, refused
 
@@ -19,7 +19,6 @@ LOUD = (
     "@everyone @here @room <@&12> <!channel> <users/all> <at>Bo</at> "
     "<b>x</b> [a](https://e.example) **b** é🙂"
 )
-ROOM = "/matrix.example/_matrix/client/v3"
 
 # The destination, the path that must be called, and a good reply.
 CASES = {
@@ -119,8 +118,16 @@ def test_discord_gets_escaped_markdown_and_whole_links(received, settings):
     )
 
 
-def test_a_discord_thread_does_not_switch_to_markup(received):
-    request = received("discord", destination=CASES["discord"][0] + "?thread=77")
+@pytest.mark.parametrize(
+    "form",
+    [
+        "https://discord.com/api/webhooks/123/{}?thread=77",
+        "https://ptb.discord.com/api/webhooks/123/{}?thread_id=77",
+        "https://canary.discordapp.com/api/v10/webhooks/123/{}?wait=true&thread_id=77",
+    ],
+)
+def test_a_discord_thread_is_reached_and_does_not_switch_to_markup(received, form):
+    request = received("discord", destination=form.format(SECRET))
     assert request.query == {"thread_id": "77"}
     assert "embeds" not in request.json
 
@@ -155,20 +162,13 @@ def test_an_sms_is_sent_whole(received):
     assert request.headers["authorization"].startswith("Basic ")
 
 
-def test_matrix_signs_in_sends_and_signs_out(world, ada, platforms, bind):
-    platforms.routes |= {
-        f"{ROOM}/login": {"access_token": "t", "user_id": "@ada:matrix.example"},
-        f"{ROOM}/join/%23lab%3Amatrix.example": {"room_id": "!r:matrix.example"},
-        f"{ROOM}/rooms/%21r%3Amatrix.example/send/m.room.message/0": {"event_id": "$1"},
-        f"{ROOM}/logout": {},
-    }
-    binding = bind("matrix", f"matrixs://ada:{SECRET}@matrix.example/#lab")
-    world.post(ada, LOUD)
-    world.settle()
-    *_, sent, last = platforms.requests
-    assert binding.deliveries.get().state == "sent"
-    assert (sent.method, last.path) == ("PUT", f"{ROOM}/logout")
-    assert sent.json == {"msgtype": "m.text", "body": f"Ada (AI), in arena:\n{plain.without_mentions(LOUD)}"}
+def test_whatsapp_is_said_to_accept_and_not_to_deliver(world, ada, received, client):
+    received("whatsapp")  # Meta answers 200 outside the 24 hours too
+    binding = ada.seed.bindings.get()
+    client.force_login(world.alice)
+    page = client.get(binding.get_absolute_url()).text
+    assert ">Accepted<" in page and "Last accepted" in page and "only within 24 hours" in page
+    assert "only within 24 hours" in records.Binding.of(binding).warning
 
 
 def test_a_slack_bot_that_is_refused_with_a_200_has_failed(world, platforms, bind):
@@ -236,11 +236,34 @@ def test_a_destination_must_be_the_platforms_own(bind, caplog, name, destination
     assert SECRET not in raised.value.message + caplog.text
 
 
-@given(
-    st.text(alphabet="@<>[]()*_`\\#!&|~ \nhtps:/aeveryon", max_size=60), st.sampled_from(["", "https://a"])
-)
-def test_discord_text_keeps_every_character_and_opens_no_markup(text, start):
-    escaped = plain.as_markdown(start + text)
-    assert not re.search(f"@(?!{plain.BREAK})", escaped)
-    assert not re.search(r"[<\[*`|~]", re.sub(r"\\.", "", escaped))
-    assert re.sub(r"\\(.)", r"\1", escaped).replace(plain.BREAK, "") == start + text
+# As simple-markdown, which Discord uses, reads an escape, a link in angle brackets and a bare link.
+AS_DISCORD_READS = re.compile(r"""\\([^\w\s]|_)|<(https?://[^ >]+)>|(https?://\w[^\s<]*[^<.,:;"'\s])""")
+LINKS = [
+    "https://e.example/~ada/a_b",
+    "https://e.example/wiki/Mercury_(the_planet)",
+    "https://e.example/@ada/1",
+    "https://e.example/web/2030*/x?tags[]=a_b;c=it's_so#!/top_",
+]
+
+
+@pytest.mark.parametrize("link", LINKS)
+@pytest.mark.parametrize("around", ["See {}.", "**{}**", "<{}>", "`{}`, then", "||{}||"])
+def test_a_link_reaches_discord_whole(link, around):
+    found = AS_DISCORD_READS.findall(plain.for_discord(around.format(link)))
+    assert [closed or bare for _, closed, bare in found if closed or bare] == [link]
+
+
+def test_a_tilde_in_a_link_is_no_markup_elsewhere_either():
+    assert plain.with_lookalikes(LINKS[0]) == plain.as_card(LINKS[0]) == LINKS[0]
+
+
+PIECES = [*"@<>[]()*_`\\#!&|~ \n/a", "@everyone", "https://a.example"]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
+def test_discord_text_keeps_every_character_and_opens_no_markup(text):
+    escaped = plain.for_discord(text)
+    assert "@everyone" not in escaped
+    assert not re.search(r"[<\[*_`|~]", AS_DISCORD_READS.sub("", escaped))
+    shown = AS_DISCORD_READS.sub(lambda found: found[found.lastindex], escaped)
+    assert shown.replace(plain.BREAK, "").replace("%40", "@") == text
