@@ -1,6 +1,7 @@
 """Checks on what people type, refused in one form everywhere."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
@@ -8,7 +9,10 @@ from django.db.models import Model
 
 from .refusals import Refusal
 
-_UNSTORABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+COLOUR_CODE = r"\x1b\[[0-9;:]*[A-Za-z]"
+_UNSEEN = re.compile(r"[\x00-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2060-\u2069\ufeff]")
+_BLANK_LETTERS = "\u115f\u1160\u2800\u3164\uffa0"
+_UNSTORABLE = re.compile(rf"{COLOUR_CODE}|[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class InvalidField(Refusal):
@@ -21,7 +25,7 @@ class InvalidField(Refusal):
 
 
 def storable(text: str) -> str:
-    """Without the control characters that PostgreSQL, UTF-8 or XML cannot hold, and with plain line ends."""
+    """Without colour codes and what PostgreSQL, UTF-8 or XML cannot hold, and with plain line ends."""
     return _UNSTORABLE.sub("", text).replace("\r\n", "\n").strip()
 
 
@@ -34,6 +38,15 @@ def clean_text(field: str, text: str, limit: int, *, required: bool = True) -> s
             field, f"at most {limit:,} characters, and this has {len(text):,}.", code="too_long"
         )
     return text
+
+
+def clean_name(field: str, text: str, limit: int) -> str:
+    """One line that shows something. The joiners and marks that scripts and emoji need are kept."""
+    shown = _UNSEEN.sub("", storable(" ".join(text.split())))
+    name = clean_text(field, " ".join(shown.split()), limit)
+    if all(each in _BLANK_LETTERS or unicodedata.category(each) in ("Cf", "Mn", "Zs") for each in name):
+        raise InvalidField(field, "this has no visible character.", code="empty")
+    return name
 
 
 def clean_list(field: str, texts: Iterable[str], *, most: int, limit: int) -> list[str]:

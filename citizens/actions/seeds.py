@@ -12,7 +12,7 @@ from citizens.personality import DEFAULT_TRAITS, PRESETS, Traits, normalize_trai
 from runtime.models import Network
 from runtime.refusals import Refusal
 from runtime.transactions import write
-from runtime.validation import InvalidField, clean_list, clean_text, save_valid
+from runtime.validation import InvalidField, clean_list, clean_name, clean_text, save_valid
 
 from .evolution import rebase
 from .versions import supersede
@@ -35,7 +35,7 @@ def _switch(field: str, given: Any) -> bool:
 
 
 _CLEANERS: dict[str, Callable[[Seed, Any], object]] = {
-    "name": lambda seed, given: clean_text("name", " ".join(given.split()), 60),
+    "name": lambda seed, given: clean_name("name", given, 60),
     "bio": lambda seed, given: clean_text("bio", given, 500, required=False),
     "prompt": lambda seed, given: clean_text("prompt", given, 2000, required=False),
     "examples": lambda seed, given: clean_examples(given),
