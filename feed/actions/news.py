@@ -1,6 +1,7 @@
 """Sources, and turning their items into stimuli."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from itertools import islice
@@ -21,7 +22,7 @@ from runtime.live.events import emit
 from runtime.models import Network
 from runtime.refusals import Refusal
 from runtime.transactions import write
-from runtime.validation import InvalidField, clean_text, save_valid, storable
+from runtime.validation import InvalidField, clean_name, save_valid, storable
 
 SOURCE_SETTINGS = ("name", "url", "categories", "is_active", "interval_minutes")
 LONGEST_INTERVAL = 525_600
@@ -63,7 +64,7 @@ def add_source(
 def save_source(source: Source, *, by: User) -> None:
     """Staff only, since a source may be on a private address."""
     require_staff(by)
-    source.name = clean_text("name", source.name, 100)
+    source.name = clean_name("name", source.name, 100)
     source.url = storable(source.url)
     source.categories = clean_topics(source.categories or (), "categories")
     before = Source.objects.filter(pk=source.pk).first()
@@ -109,7 +110,7 @@ def import_sources(feeds: Iterable[ListedFeed], *, by: User) -> Imported:
     addresses = {_place(url) for url in Source.objects.values_list("url", flat=True)}
     added, known, unusable = 0, 0, []
     for feed in feeds:
-        url, name = web_link(feed.url), shorten(feed.title or feed.url, 100)
+        url, name = web_link(feed.url), shorten(feed.title or _site(feed.url), 100)
         if not url:
             unusable.append(name)
         elif _place(url) in addresses:
@@ -119,6 +120,11 @@ def import_sources(feeds: Iterable[ListedFeed], *, by: User) -> Imported:
             addresses.add(_place(url))
             added += 1
     return Imported(added, known, unusable)
+
+
+def _site(url: str) -> str:
+    """A source's name is public, and the rest of a private feed's address is its password."""
+    return re.split("[/?#]", url.split("://", 1)[-1])[0].rpartition("@")[2] or "An untitled feed"
 
 
 def _place(url: str) -> str:

@@ -1,9 +1,10 @@
 """One piece of news, in the same shape whatever its source."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 
+from .keys import Marks, entry_keys
 from .text import plain, shorten
 
 MAX_TITLE = 300
@@ -34,3 +35,9 @@ def news_item(
     distinct = dict.fromkeys(shorten(text, MAX_TAG) for tag in tags if (text := plain(tag)))
     kept = tuple(distinct)[:MAX_TAGS]
     return NewsItem(key, shorten(title, MAX_TITLE), shorten(summary, MAX_SUMMARY), link, published, kept)
+
+
+def keyed(entries: Sequence[tuple[Marks, NewsItem]], *, home: str, feed_title: str) -> list[NewsItem]:
+    """A feed's items with their keys, which only the whole feed can decide."""
+    keys = entry_keys([marks for marks, _ in entries], home=home, feed_title=feed_title)
+    return [replace(item, key=key) for (_, item), key in zip(entries, keys, strict=True)]

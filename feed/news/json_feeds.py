@@ -5,8 +5,8 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
-from .item import NewsItem, news_item
-from .keys import entry_key, service_key
+from .item import NewsItem, keyed, news_item
+from .keys import Marks, service_key
 from .refusals import MAX_ITEMS, not_a_feed, source_error, too_deep, too_many_items
 from .text import from_html, plain, web_link
 
@@ -18,7 +18,10 @@ def read_json(body: bytes, url: str) -> list[NewsItem]:
         case None | {"id": int(), "deleted": True} | {"id": int(), "dead": True}:
             return []  # how Hacker News reports an item that is gone
         case {"items": list(entries), "version": str(version)} as feed if "jsonfeed.org" in version:
-            return [_feed_entry(entry, feed, url) for entry in _records(entries)]
+            home = plain(feed.get("home_page_url"))
+            base = web_link(url) or web_link(feed.get("feed_url")) or web_link(home)
+            read = [_feed_entry(entry, base) for entry in _records(entries)]
+            return keyed(read, home=home, feed_title=plain(feed.get("title")))
         case {"hits": list(hits)}:
             return [_algolia_hit(hit) for hit in _records(hits, having="objectID")]
         case {"id": int(), "type": "story" | "job" | "poll" | "comment" | "pollopt"} as item:
@@ -57,18 +60,16 @@ def _records(values: list[object], having: str = "") -> list[Record]:
     return records
 
 
-def _feed_entry(entry: Record, feed: Record, url: str) -> NewsItem:
+def _feed_entry(entry: Record, base: str) -> tuple[Marks, NewsItem]:
     title, link = plain(entry.get("title")), plain(entry.get("url")) or plain(entry.get("external_url"))
     summary = (
         plain(entry.get("summary"))
         or plain(entry.get("content_text"))
         or from_html(entry.get("content_html"))
     )
-    home, feed_title = plain(feed.get("home_page_url")), plain(feed.get("title"))
-    key = entry_key(_id(entry.get("id")), link, f"{title} {summary}", home=home, feed_title=feed_title)
-    base = web_link(url) or web_link(feed.get("feed_url")) or web_link(home)
+    marks = Marks(_id(entry.get("id")), link, f"{title} {summary}")
     published = _date(entry.get("date_published")) or _date(entry.get("date_modified"))
-    return news_item(key, title, summary, web_link(link, base), published, _list(entry.get("tags")))
+    return marks, news_item("", title, summary, web_link(link, base), published, _list(entry.get("tags")))
 
 
 def _algolia_hit(hit: Record) -> NewsItem:

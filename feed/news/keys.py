@@ -2,6 +2,9 @@
 
 import hashlib
 import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
 
 MAX_KEY = 64
 ARXIV_ID = re.compile(
@@ -11,9 +14,36 @@ HACKER_NEWS_ID = re.compile(r"https?://news\.ycombinator\.com/item\?id=(\d+)")
 WORLDWIDE_ID = re.compile(r"https?://|tag:|urn:|[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}", re.IGNORECASE)
 
 
+class Marks(NamedTuple):
+    """What an entry may be known by, as its feed wrote it."""
+
+    identifier: str
+    link: str
+    text: str
+
+
 def service_key(service: str, identifier: str) -> str:
     key = f"{service}:{identifier}"
     return key if len(key) <= MAX_KEY else _digest(key)
+
+
+def entry_keys(entries: Sequence[Marks], *, home: str, feed_title: str) -> list[str]:
+    """An id that different stories of one feed share tells none of them apart, and nor does such a link."""
+    stories: dict[str, set[str]] = defaultdict(set)
+    for identifier, link, text in entries:
+        stories[identifier].add(text if link in ("", home, identifier) else link)
+    entries = [
+        each._replace(identifier="") if len(stories[each.identifier]) > 1 else each for each in entries
+    ]
+    texts: dict[str, set[str]] = defaultdict(set)
+    for identifier, link, text in entries:
+        if not identifier and link != home:
+            texts[link].add(text)
+    entries = [
+        each._replace(link="") if not each.identifier and len(texts[each.link]) > 1 else each
+        for each in entries
+    ]
+    return [entry_key(*each, home=home, feed_title=feed_title) for each in entries]
 
 
 def entry_key(identifier: str, link: str, text: str, *, home: str, feed_title: str) -> str:

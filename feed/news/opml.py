@@ -4,8 +4,9 @@ import re
 from typing import NamedTuple
 
 import listparser
-from bs4.dammit import UnicodeDammit
+from bs4.dammit import EncodingDetector
 
+from runtime.decoding import decode
 from runtime.refusals import Refusal
 
 from .text import plain
@@ -27,7 +28,7 @@ def read_opml(body: bytes) -> list[ListedFeed]:
     """Each address once, in file order, with the outlines around it as its categories."""
     if len(body) > MAX_BYTES:
         raise Refusal("opml_too_large", f"The file is larger than {MAX_MEGABYTES} MB.")
-    text = UnicodeDammit(body, user_encodings=["utf-8"]).unicode_markup or ""
+    text = decode(body, declared=EncodingDetector.find_declared_encoding(body)).text
     text = text.replace("\xa0", " ")  # pasted from a page, one between attributes would lose that feed
     if not re.search(r"<opml[\s>]", text, re.IGNORECASE):
         raise Refusal(

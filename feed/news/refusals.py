@@ -21,5 +21,9 @@ def too_many_items() -> Refusal:
     return Refusal("feed_too_large", f"The feed has more than {MAX_ITEMS:,} items.")
 
 
+def too_many_categories(limit: int) -> Refusal:
+    return Refusal("feed_too_large", f"The feed, or one of its items, has more than {limit:,} categories.")
+
+
 def source_error(source: str, complaint: str) -> Refusal:
     return Refusal("source_error", f"{source} answered with an error: {shorten(complaint, 200).rstrip('.')}.")

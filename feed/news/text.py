@@ -2,13 +2,20 @@
 
 import html
 import re
+from itertools import islice
 from urllib.parse import urljoin, urlsplit
 
 import nh3
 
+from runtime.validation import COLOUR_CODE
+
 MAX_LINK = 2_000
-MAX_MARKUP = 50_000  # far more than any summary needs, and deep HTML is slow to parse
-UNSTORABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
+MAX_MARKUP = 50_000  # far more than any summary needs
+MAX_ELEMENTS = 500  # each costs the parser as much as the depth at which it stands
+OPENING_TAG = re.compile("<[A-Za-z]")
+UNSTORABLE = re.compile(
+    f"{COLOUR_CODE}|[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufeff\ufffe\uffff]"
+)
 BLOCK_TAG = re.compile(
     r"(?=</?(?:p|br|hr|div|li|d[dt]|t[dhr]|h[1-6]|pre|blockquote|figcaption|section)\b)", re.IGNORECASE
 )
@@ -20,7 +27,10 @@ def plain(value: object) -> str:
 
 
 def from_html(value: object) -> str:
-    spaced = BLOCK_TAG.sub(" ", plain(value)[:MAX_MARKUP])
+    markup = plain(value)[:MAX_MARKUP]
+    if surplus := next(islice(OPENING_TAG.finditer(markup), MAX_ELEMENTS, None), None):
+        markup = markup[: surplus.start()]
+    spaced = BLOCK_TAG.sub(" ", markup)
     return plain(html.unescape(nh3.clean(spaced, tags=set())))
 
 

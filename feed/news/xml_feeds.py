@@ -9,15 +9,21 @@ from xml.parsers import expat
 
 import feedparser
 
-from .item import NewsItem, news_item
-from .keys import ARXIV_ID, entry_key
-from .refusals import MAX_ITEMS, not_a_feed, source_error, too_deep, too_many_items
+from .item import NewsItem, keyed, news_item
+from .keys import ARXIV_ID, Marks
+from .refusals import MAX_ITEMS, not_a_feed, source_error, too_deep, too_many_categories, too_many_items
 from .text import from_html, plain, web_link
 
 MAX_DEPTH = 200
 MAX_PROLOGUE = 16_000  # feedparser takes quadratic time over what precedes the root element
+MAX_CATEGORIES = 500  # and over the categories of one item
 ROOT = re.compile(rb"<(?:\w+:)?(rss|feed|rdf|opml|html)[\s>/]", re.IGNORECASE)
 ITEM = re.compile(rb"<(?:item|entry)[\s>/]")
+CATEGORY_OR_EDGE = re.compile(
+    rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)|<(?P<edge>/?)(?:item|entry)[\s>]"
+    rb"|<(?:\w+:)?(?:(?P<one>category|subject)[\s>/]|(?:keywords|tags)\b(?P<many>.*?)(?:</|/>|\Z))",
+    re.IGNORECASE | re.DOTALL,
+)
 LONG_ENTITY = re.compile(rb'<!ENTITY\s+\w+\s+"[^"]{64}')
 CHARACTER_REFERENCE = re.compile(rb"&#(?:[xX]([0-9a-fA-F]{1,12})|([0-9]{1,12}));")
 ARXIV_PREAMBLE = re.compile(r"^arXiv:\S+ Announce Type: \S+ Abstract: ")
@@ -44,7 +50,7 @@ def read_xml(body: bytes, url: str, content_type: str) -> list[NewsItem]:
     news = [
         entry for entry in parsed.entries if not plain(entry.get("arxiv_announce_type")).startswith("replace")
     ]
-    return [_item(entry, base, home, title) for entry in news]
+    return keyed([_item(entry, base) for entry in news], home=home, feed_title=title)
 
 
 def _check_outline(markup: bytes) -> None:
@@ -61,8 +67,21 @@ def _check_outline(markup: bytes) -> None:
         raise not_a_feed("it declares an XML entity of 64 characters or more")
     if len(ITEM.findall(markup)) > MAX_ITEMS:
         raise too_many_items()
+    _check_categories(markup)
     if not _is_well_formed(markup) and not re.search(rb"</(\w+:)?%b\s*>" % name, markup, re.IGNORECASE):
         raise not_a_feed("it is cut off before its end")
+
+
+def _check_categories(markup: bytes) -> None:
+    """They come one to an element, or as keywords between commas. The feed's own count as one item's."""
+    counts, in_item = {False: 0, True: 0}, False
+    for found in CATEGORY_OR_EDGE.finditer(markup):
+        if found["edge"] is not None:
+            counts[True], in_item = 0, not found["edge"]
+        elif found["one"] or found["many"] is not None:
+            counts[in_item] += 1 + (found["many"] or b"").count(b",")
+            if counts[in_item] > MAX_CATEGORIES:
+                raise too_many_categories(MAX_CATEGORIES)
 
 
 def _is_well_formed(markup: bytes) -> bool:
@@ -88,7 +107,7 @@ def _drop_if_impossible(reference: re.Match[bytes]) -> bytes:
     return b"" if 0xD800 <= code <= 0xDFFF or code > 0x10FFFF else reference[0]
 
 
-def _item(entry: Any, base: str, home: str, feed_title: str) -> NewsItem:
+def _item(entry: Any, base: str) -> tuple[Marks, NewsItem]:
     identifier, link = plain(entry.get("id")), plain(entry.get("link"))
     if "arxiv.org/api/errors" in identifier:
         raise source_error("arXiv", plain(entry.get("summary")))
@@ -98,11 +117,12 @@ def _item(entry: Any, base: str, home: str, feed_title: str) -> NewsItem:
         title = _text(entry.get("title_detail"))
         bodies = [entry.get("summary_detail"), *_parts(entry, "content")]
         summary = next(filter(None, map(_text, bodies)), "")
-    key = entry_key(identifier, link, f"{title} {summary}", home=home, feed_title=feed_title)
     tags = [tag.get("term") for tag in _parts(entry, "tags")]
     # feedparser offers the id when there is no link, and an id such as "1" is not a relative address.
     address = web_link(link, base if entry.get("links") else "")
-    return news_item(key, title, summary, address, _date(entry), tags)
+    return Marks(identifier, link, f"{title} {summary}"), news_item(
+        "", title, summary, address, _date(entry), tags
+    )
 
 
 def _parts(element: Any, name: str) -> list[dict[str, Any]]:

@@ -54,6 +54,11 @@ def test_a_feed_is_the_same_news_from_a_file_and_from_its_address(world, tmp_pat
     assert set(Stimulus.objects.values_list("source_name", flat=True)) == {"paper"}
 
 
+def test_items_with_one_guid_and_different_links_are_each_news_once(world, tmp_path):
+    (path := tmp_path / "paper.xml").write_bytes(FEED.replace(b"<item>", b"<item><guid>same</guid>"))
+    assert [ingest(path)["new"] for _ in range(2)] == [2, 0]
+
+
 @pytest.mark.parametrize(
     ("content", "words"),
     [

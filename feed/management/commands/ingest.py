@@ -23,6 +23,8 @@ class Command(commands.Command):
         items, name = read_source(options["source"])
         new = ingest(items, source_name=name)
         self.say(f"Read {len(items)} item{'s' * (len(items) != 1)} from {name}; {new} new.")
+        if blank := sum(not (item.title or item.summary) for item in items):
+            self.say(f"Left out, for having neither title nor text: {blank}.")
         return {"items": len(items), "new": new, "titles": [item.title for item in items]}
 
 

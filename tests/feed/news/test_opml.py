@@ -52,7 +52,13 @@ def test_no_break_spaces_between_attributes_lose_no_feed():
 
 @pytest.mark.parametrize(
     ("encoding", "declared"),
-    [("utf-8-sig", "utf-8"), ("utf-16", None), ("iso-8859-1", None), ("utf-16", "utf-8")],
+    [
+        ("utf-8-sig", "utf-8"),
+        ("utf-16", None),
+        ("iso-8859-1", None),
+        ("utf-16", "utf-8"),
+        ("cp1252", "utf-8"),
+    ],
 )
 def test_any_usual_encoding_is_read(encoding, declared):
     assert read_opml(opml(CAFE, encoding, declared))[0].title == "Café"

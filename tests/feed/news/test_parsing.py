@@ -145,6 +145,39 @@ def test_items_that_all_link_to_the_home_page_stay_distinct_and_in_order():
     assert items[0].key != items[1].key
 
 
+@pytest.mark.parametrize(
+    "feed",
+    [
+        lambda ns: rss(*(f"<guid>a</guid><title>News</title><link>/{n}</link>" for n in ns)),
+        lambda ns: rss(*(f"<guid>https://tides.example/a</guid><title>{n}</title>" for n in ns)),
+        lambda ns: rss(*(f"<link>https://tides.example/changes</link><title>{n}</title>" for n in ns)),
+        lambda ns: atom(*(f'<id>urn:a</id><title>News</title><link href="/{n}"/>' for n in ns)),
+        lambda ns: dump({**JSON_FEED, "items": [{"id": 0, "title": "News", "url": f"/{n}"} for n in ns]}),
+    ],
+)
+def test_stories_that_share_an_id_or_a_link_are_each_news_once(feed):
+    first, later = ([item.key for item in parse_news(feed(numbers))] for numbers in ("321", "432"))
+    assert len({*first, *later}) == 4 and first[:2] == later[1:]
+
+
+def test_revisions_of_one_entry_are_one_story():
+    body = atom(*(f'<id>urn:tide:1</id><title>{title}</title><link href="/1"/>' for title in ("Ebb", "Eb")))
+    assert {item.key for item in parse_news(body)} == {only(RSS).key}
+
+
+def test_many_categories_are_fine_when_spread_over_items():
+    item = "<title>Ebb</title>" + "".join(f"<category>{n}</category>" for n in range(40))
+    assert [len(each.tags) for each in parse_news(rss(*[item] * 30))] == [10] * 30
+
+
+def test_a_summary_comes_from_the_first_elements_of_deep_html():
+    assert only(rss(f"<description>{escape('Ebb' + '<div>' * 9000 + 'flow')}</description>")).summary == "Ebb"
+
+
+def test_colour_codes_leave_nothing_behind():
+    assert only(dump({**JSON_FEED, "items": [{"title": "\x1b[32mEbb\x1b[0m"}]})).title == "Ebb"
+
+
 def announcement(paper, kind):
     return (
         f'<guid isPermaLink="false">oai:arXiv.org:{paper}v2</guid><title>Bounds</title>'
@@ -222,6 +255,8 @@ REFUSED = {
     "10 MB": (RSS + b" " * 10 * 2**20, "feed_too_large"),
     "5,000 items": (rss(*[""] * 5001), "feed_too_large"),
     "more than 5,000": (dump({"hits": [{}] * 5001}), "feed_too_large"),
+    "500 categories": (rss("<category>a</category><![CDATA[<item>]]>" * 1001), "feed_too_large"),
+    "categories": (rss(f"<itunes:keywords>{'a,' * 1001}</itunes:keywords>"), "feed_too_large"),
     "bad id": (atom("<id>http://arxiv.org/api/errors#id</id><summary>bad id</summary>"), "source_error"),
     "Unknown field": (dump({"error": "Unknown field"}), "source_error"),
     "Too Many Requests": (dump({"message": "Too Many Requests.", "code": "429"}), "source_error"),

@@ -427,12 +427,12 @@ def test_an_opml_import_adds_new_feeds_and_says_what_it_skipped(world, console):
     news.add_source("Known", "https://known.example/feed", by=world.admin)
     body = f"""<opml><body><outline text="Deep Space">
         <outline text="{"Long " * 40}" xmlUrl="https://long.example/feed"/>
-        <outline xmlUrl="https://nameless.example/feed"/></outline>
+        <outline xmlUrl="https://me:pw@nameless.example/feed?key=1"/></outline>
         <outline text="Known" xmlUrl="http://known.example/feed"/>
         <outline text="Local" xmlUrl="file:///feed.xml"/></body></opml>"""
     page = upload(console, body.encode())
     assert "Added 2 sources; skipped 1 already here." in page and "https address: Local." in page
-    assert Source.objects.get(name="https://nameless.example/feed").categories == ["deep space"]
+    assert Source.objects.get(name="nameless.example").categories == ["deep space"]
     assert "This is not an OPML file." in upload(console, b"name,url")
     assert Source.objects.count() == len(news.DEFAULT_SOURCES) + 3
 
