@@ -1,7 +1,8 @@
-"""CSV, with whichever separator a spreadsheet or a person chose."""
+"""CSV, with whichever separator a spreadsheet or a person chose, and Markdown's tables."""
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
@@ -12,6 +13,8 @@ from .refusals import fault
 
 SEPARATORS = ",;\t|"
 _TOP_LENGTH = 200_000
+_BAR = re.compile(r"(?<!\\)\|")
+_BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 
 
 def entries(text: str, notes: list[str]) -> Iterator[Entry]:
@@ -20,7 +23,16 @@ def entries(text: str, notes: list[str]) -> Iterator[Entry]:
     if not headers:
         raise tables.no_header()
     separator = max(headers, key=lambda each: headers[each].known)
-    return tables.entries(_rows(text, separator), headers[separator], notes)
+    header = headers[separator]
+    under = next(islice(_top(text, separator), header.number, None), [])
+    is_markdown = separator == "|" and tables.is_rule(under) and "-" in "".join(under)
+    return tables.entries(_markdown_rows(text) if is_markdown else _rows(text, separator), header, notes)
+
+
+def _markdown_rows(text: str) -> Iterator[tables.Row]:
+    """Quotes mean nothing here: a bar is escaped, and a line break is a tag."""
+    for line in io.StringIO(text, newline=None):
+        yield [_BREAK.sub("\n", cell).replace("\\|", "|").strip() for cell in _BAR.split(line)]
 
 
 def _top(text: str, separator: str) -> Iterator[tables.Row]:

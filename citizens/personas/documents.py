@@ -11,13 +11,17 @@ MAX_CONTAINERS = 1_000_000
 _LISTS = {"personas", "agents", "characters", "seeds", "users", "profiles", "items"}
 
 
-def entries(text: str) -> Iterator[Entry]:
+def entries(text: str, unread: list[tuple[str, Any]]) -> Iterator[Entry]:
+    """What stands beside a list of personas is added to `unread`."""
     document = _load(text)
     if isinstance(document, dict):
         lists = [value for name, value in document.items() if key(name) in _LISTS and isinstance(value, list)]
-        if len(lists) != 1 or not all(isinstance(value, dict) for value in lists[0]):
+        is_list = len(lists) == 1 and all(isinstance(value, dict) for value in lists[0])
+        if not is_list or (not lists[0] and "name" in document):
             yield Entry(document, "The persona")
             return
+        beside = {name: value for name, value in document.items() if value is not lists[0]}
+        unread.extend(Entry(beside, "").unread())
         document = lists[0]
     if not isinstance(document, list):
         raise unreadable("its JSON is neither an object nor a list")

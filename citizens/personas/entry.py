@@ -11,6 +11,7 @@ from functools import lru_cache
 from typing import Any
 
 from runtime.refusals import Refusal
+from runtime.validation import storable
 
 from .refusals import fault
 from .secrets import redact
@@ -49,7 +50,17 @@ class Entry:
 
     def __init__(self, fields: Mapping[str, Any], place: str, path: str = "") -> None:
         self.place, self._path = place, path
-        self._fields = {key(label): (label, value) for label, value in fields.items()}
+        self._fields: dict[str, tuple[str, Any]] = {}
+        self._shadowed: list[tuple[str, Any]] = []
+        """Fields that nobody can ask for, as a later one has their name in another spelling."""
+        for label, value in fields.items():
+            earlier = self._fields.get(name := key(label))
+            if earlier and _holds(earlier[1]):
+                if not _holds(value):
+                    continue
+                if earlier[1] != value:
+                    self._shadowed.append(earlier)
+            self._fields[name] = label, value
         self._read: set[str] = set()
         self._parts: dict[str, list[Entry]] = {}
 
@@ -139,6 +150,8 @@ class Entry:
         for name, (label, value) in self._fields.items():
             if name and name not in self._read and _holds(value):
                 yield self._path + label.strip()[:100], value
+        for label, value in self._shadowed:
+            yield self._path + label.strip()[:100], value
         for parts in self._parts.values():
             for part in parts:
                 yield from part.unread()
@@ -156,7 +169,7 @@ class Entry:
 
 
 def tidy(text: str) -> str:
-    return redact(unicodedata.normalize("NFC", text)).replace("\r\n", "\n").replace("\r", "\n").strip()
+    return redact(unicodedata.normalize("NFC", storable(text))).replace("\r", "\n")
 
 
 def _holds(value: object) -> bool:

@@ -43,14 +43,17 @@ def fit(
         persona.notes.append(f"Its bio was cut to {BIO_LENGTH} characters; the rest went to its prompt.")
     if len(whole_prompt) > PROMPT_LENGTH:
         persona.notes.append(
-            f"Its prompt was cut from {len(whole_prompt):,} characters to {PROMPT_LENGTH:,}."
+            f"Its prompt was cut from {len(whole_prompt):,} characters to the {PROMPT_LENGTH:,} that fit."
         )
     _fit_examples(persona, list({each["text"]: each for each in examples if each["text"]}.values()))
     topics = list(dict.fromkeys(topics))
     if kept := [topic for topic in topics if len(topic) <= TOPIC_LENGTH][:MOST_TOPICS]:
         persona.settings["topics"] = kept
     if len(kept) < len(topics):
-        persona.notes.append(f"{len(kept)} of its {len(topics)} topics were kept.")
+        persona.notes.append(
+            f"{len(kept)} of its {len(topics)} topics were kept: "
+            f"a citizen has at most {MOST_TOPICS}, of {TOPIC_LENGTH} characters each."
+        )
 
 
 def _fit_examples(persona: Persona, examples: list[dict[str, Any]]) -> None:
@@ -59,6 +62,8 @@ def _fit_examples(persona: Persona, examples: list[dict[str, Any]]) -> None:
         each | {part: shorten(each[part], POST_LENGTH) for part in ("cue", "text")} for each in kept
     ]
     if len(kept) < len(examples):
-        persona.notes.append(f"The first {len(kept)} of its {len(examples)} voice examples were kept.")
+        persona.notes.append(
+            f"The first {len(kept)} of its {len(examples)} voice examples were kept: a seed holds no more."
+        )
     if persona.details["examples"] != kept:
         persona.notes.append(f"Its long voice examples were cut to {POST_LENGTH} characters.")

@@ -11,6 +11,8 @@ FORMAT_NAMES = {
     "chara_card_v1": "Character Card V1",
     "chara_card_v2": "Character Card V2",
     "chara_card_v3": "Character Card V3",
+    "pygmalion": "Pygmalion character",
+    "tinytroupe": "TinyTroupe agent",
     "table": "Table of names and traits",
     "mixed": "Several formats",
 }

@@ -8,9 +8,13 @@ SELF = re.compile(r"\{\{(?:char|agent|agentName)\}\}|<(?:bot|char)>", re.IGNOREC
 _OTHER = re.compile(r"\{\{(?:user\d*|name\d+)\}\}|<user>", re.IGNORECASE)
 _CHOICE = re.compile(r"\{\{(?:random|pick)::?([^{},:]{0,200})[^{}]{0,500}\}\}", re.IGNORECASE)
 _ANY = re.compile(r"\{\{[^{}]{0,500}\}\}")
+_REMOVED = "Macros in {{double braces}} were left out, as only its own app can fill them in."
 
 
-def fill(text: str, name: str) -> str:
+def fill(text: str, name: str, notes: list[str]) -> str:
     """A choice becomes its first option, and comments and other macros go."""
     text = SELF.sub(lambda _: name[:60], text[:MAX_LENGTH])
-    return _ANY.sub("", _CHOICE.sub(r"\1", _OTHER.sub("someone", text))).strip()
+    text, removed = _ANY.subn("", _CHOICE.sub(r"\1", _OTHER.sub("someone", text)))
+    if removed and _REMOVED not in notes:
+        notes.append(_REMOVED)
+    return text.strip()

@@ -19,6 +19,10 @@ _EXAMPLES = re.compile(r"((voice|post)?examples?|(example|sample)?posts?)\d*")
 COLUMNS = {key(name) for names in (NAMES, _USERNAMES, _TOPICS, *_TEXTS.values()) for name in names}
 
 
+def recognises(entry: Entry) -> bool:
+    return entry.has(*NAMES, *_USERNAMES)
+
+
 def read(entry: Entry) -> Persona:
     names: tuple[str, ...] = (*NAMES, *_USERNAMES)
     persona = Persona(

@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Collection, Iterator
+from typing import Any
 
-from . import cards, delimited, documents, eliza, oasis, plain, png, workbook, wunderland
+from runtime.decoding import decode
+
+from . import cards, charx, delimited, documents, eliza, oasis, plain, png, tinytroupe, workbook, wunderland
 from .entry import Entry, brief
 from .persona import Persona, PersonaFile
 from .refusals import MAX_BYTES, MAX_MEGABYTES, MAX_PERSONAS, too_large, too_many_personas, unreadable
@@ -15,8 +18,14 @@ _FENCE = re.compile(r"\s*```[\w-]*[ \t]*[\r\n]+")
 _JSON_START = re.compile(r"\s*(?:\{|\[\s*[\[\]{\"\d]|//|/\*)")
 _OTHER_FILES = {
     b"\xd0\xcf\x11\xe0": "it is an old or password-protected Office file. Save it as .xlsx or CSV",
-    (b"\xff\xd8\xff", b"RIFF", b"GIF8"): "only a PNG picture can hold a character card",
+    (b"\xff\xd8\xff", b"RIFF", b"GIF8"): "only a PNG picture or a .charx can hold a character card",
 }
+_NOT_WESTERN = re.compile(r"[\x80-\x9f]|[^\x00-\x7f\xa0–—…]{4}|Ã[^\x00-\x7f]|â€|\w[“”„‚†‡‰]\w")
+"""What other scripts, and damaged UTF-8, look like when they are read as Windows-1252."""
+_UNKNOWN_JSON = (
+    "its JSON is none of these: a Wunderland config, OASIS profiles, an ElizaOS or Pygmalion character, "
+    "a Character Card, a TinyTroupe agent, or objects that each have a “name”"
+)
 
 
 def read_personas(data: bytes) -> PersonaFile:
@@ -24,46 +33,55 @@ def read_personas(data: bytes) -> PersonaFile:
         raise too_large(f"is larger than {MAX_MEGABYTES} MB")
     personas: list[Persona] = []
     notes: list[str] = []
+    unread: list[tuple[str, Any]] = []
     unused: dict[str, None] = {}
     secrets: dict[str, None] = {}
-    for entry, is_row in _entries(data, notes):
+    for entry, is_row in _entries(data, notes, unread):
         if len(personas) == MAX_PERSONAS:
             raise too_many_personas()
-        personas.append(_persona(entry, is_row))
-        for label, value in entry.unread():
+        personas.append(_persona(entry, is_row, is_first=not personas))
+        for label, value in (*unread, *entry.unread()):
             found = dict.fromkeys(secret_fields(label, value))
             secrets |= found
             if label not in found:
                 unused[label] = None
+        unread.clear()
     if not personas:
         raise unreadable("it lists no personas")
     if secrets:
         notes.append(f"Secrets were dropped: {_some(secrets)}.")
     if unused:
-        notes.append(f"Not used: {_some(unused)}.")
-    return PersonaFile(personas, notes[-MOST_NAMED:])
+        notes.append(f"Not used, as a seed has no place for them: {_some(unused)}.")
+    return PersonaFile(personas, notes)
 
 
-def _entries(data: bytes, notes: list[str]) -> Iterator[tuple[Entry, bool]]:
+def _entries(data: bytes, notes: list[str], unread: list[tuple[str, Any]]) -> Iterator[tuple[Entry, bool]]:
     """Each with whether it is a table's row."""
-    for signature, reason in _OTHER_FILES.items():
-        if data.startswith(signature):  # type: ignore[arg-type]
-            raise unreadable(reason)
-    if data.startswith(workbook.SIGNATURE):
-        return ((entry, True) for entry in workbook.entries(data, notes))
-    is_card = data.startswith(png.SIGNATURE)
-    text = _text(png.card_in(data) if is_card else data)
-    if is_card or _JSON_START.match(text):
-        return ((entry, False) for entry in documents.entries(text))
+    card = charx.card_in(data, notes) if data.startswith(charx.SIGNATURES) else None
+    if data.startswith(png.SIGNATURE):
+        card = png.card_in(data)
+        notes.append("The picture itself was left out, as a seed holds only text.")
+    if card is None:
+        for signature, reason in _OTHER_FILES.items():
+            if data.startswith(signature):  # type: ignore[arg-type]
+                raise unreadable(reason)
+        if data.startswith(workbook.SIGNATURE):
+            return ((entry, True) for entry in workbook.entries(data, notes))
+    text = _text(data if card is None else card, notes)
+    if card is not None or _JSON_START.match(text):
+        return ((entry, False) for entry in documents.entries(text, unread))
     return ((entry, True) for entry in delimited.entries(text, notes))
 
 
-def _text(data: bytes) -> str:
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise unreadable(f"line {line} is not UTF-8 text. Save it as UTF-8, or as .xlsx") from None
+def _text(data: bytes, notes: list[str]) -> str:
+    text, encoding = decode(data)
+    if not encoding.startswith("utf"):
+        if odd := _NOT_WESTERN.search(text):
+            line = text.count("\n", 0, odd.start()) + 1
+            raise unreadable(
+                f"it is not UTF-8, and line {line} is not Western European text. Save it as UTF-8 or .xlsx"
+            )
+        notes.append("It was read as Western European text. If a letter looks wrong, save it as UTF-8.")
     if fence := _FENCE.match(text):  # as copied from a chat or a README
         text = text[fence.end() :].rstrip().removesuffix("```")
     if not text.strip():
@@ -71,9 +89,13 @@ def _text(data: bytes) -> str:
     return text
 
 
-def _persona(entry: Entry, is_row: bool) -> Persona:
-    formats = (oasis,) if is_row else (cards, wunderland, oasis, eliza)
-    persona: Persona = next((each for each in formats if each.recognises(entry)), plain).read(entry)
+def _persona(entry: Entry, is_row: bool, *, is_first: bool) -> Persona:
+    formats = (oasis,) if is_row else (cards, wunderland, oasis, eliza, tinytroupe)
+    reader = next((each for each in formats if each.recognises(entry)), plain)
+    if is_first and reader is plain and not plain.recognises(entry):
+        raise unreadable(_UNKNOWN_JSON)
+    persona: Persona = reader.read(entry)
+    persona.name = " ".join(persona.name.split())
     if not persona.name:
         raise entry.fault((persona.labels.get("name", "name"),), "this is missing or empty")
     persona.scores = read_scores(entry)

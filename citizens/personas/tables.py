@@ -1,5 +1,7 @@
 """From the rows of a table to entries: finding the header, and passing over what is not data."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -14,6 +16,7 @@ MAX_CELLS = 5_000_000
 _KNOWN = plain.COLUMNS | oasis.COLUMNS | scores.COLUMNS
 _NAMES = [*map(key, plain.NAMES), "username", "handle"]
 _SUMMARIES = {"total", "totals", "grandtotal", "sum", "average", "mean"}
+_RULE = re.compile(r"[\s:+|=_–—─-]*")
 
 Row = Sequence[str]
 
@@ -39,28 +42,67 @@ def no_header() -> Refusal:
     )
 
 
-def entries(rows: Iterable[Row], header: Header, notes: list[str]) -> Iterator[Entry]:
-    """`rows` are all of the table's, numbered as a spreadsheet numbers them."""
+def entries(
+    rows: Iterable[Row], header: Header, notes: list[str], *, is_typed: bool = True
+) -> Iterator[Entry]:
+    """`rows` are all of the table's, numbered as a spreadsheet numbers them.
+
+    Only in a table that `is_typed` can a cell slip into the next column. A row costs its own length,
+    whatever the header's.
+    """
     keys = [key(label) for label in header.labels]
-    if twice := next((name for name in sorted(_KNOWN) if keys.count(name) > 1), None):
-        label = brief(header.labels[keys.index(twice)])
-        raise fault(f"Row {header.number}", label, "two columns have this name; keep one of them")
-    columns = [(index, label) for index, label in enumerate(header.labels) if keys[index]]
-    name_column = keys.index(next(name for name in _NAMES if name in keys))
-    cells = 0
+    labels = _distinct_labels(header, keys)
+    known = {label: "" for index, label in labels.items() if keys[index] in _KNOWN}
+    name_column, named = keys.index(next(name for name in _NAMES if name in keys)), max(labels) + 1
+    cells, above, summaries, nameless = 0, [], [], set()
     for number, row in enumerate(rows, 1):
         if (cells := cells + max(len(row), 1)) > MAX_CELLS:
             raise too_large(f"has more than {MAX_CELLS:,} cells")
-        if number <= header.number or not "".join(row).strip():
+        if number == header.number or is_rule(row):
+            continue
+        if number < header.number:
+            above.append(number)
             continue
         place, name = f"Row {number}", key(row[name_column]) if name_column < len(row) else ""
-        if name == keys[name_column] and list(map(key, row)) == keys:
+        if name == keys[name_column] and list(map(key, row[: len(keys)])) == keys:
             continue  # two exports joined together
         if name in _SUMMARIES or (key(row[0]) in _SUMMARIES and not name):
-            notes.append(f"{place} was left out, as a summary of the others.")
+            summaries.append(number)
             continue
-        _check_width(row, columns[-1][0] + 1, len(keys), place)
-        yield Entry({label: row[index] if index < len(row) else "" for index, label in columns}, place)
+        if is_typed:
+            _check_width(row, named, len(keys), place)
+        filled = {index: cell for index, cell in enumerate(row) if cell.strip()}
+        nameless.update(index + 1 for index in filled if index not in labels)
+        yield Entry(known | {labels[index]: cell for index, cell in filled.items() if index in labels}, place)
+    _note(notes, "Row", above, "left out, for standing above the header")
+    _note(notes, "Row", summaries, "left out, as a summary of the others")
+    _note(notes, "Column", sorted(nameless), "left out, for having no name")
+
+
+def is_rule(row: Row) -> bool:
+    """Empty, or only a line, such as the dashes under Markdown's header."""
+    return bool(_RULE.fullmatch("".join(row)))
+
+
+def _distinct_labels(header: Header, keys: list[str]) -> dict[int, str]:
+    """By column. Of several called "example", the second is "example 2"."""
+    labels: dict[int, str] = {}
+    seen: Counter[str] = Counter()
+    for index, (label, name) in enumerate(zip(header.labels, keys, strict=True)):
+        seen[name] += 1
+        if name in _KNOWN and seen[name] > 1:
+            raise fault(f"Row {header.number}", brief(label), "two columns have this name; keep one of them")
+        if name:
+            labels[index] = label if seen[name] == 1 else f"{label} {seen[name]}"
+    return labels
+
+
+def _note(notes: list[str], kind: str, numbers: list[int], fate: str) -> None:
+    if len(numbers) == 1:
+        notes.append(f"{kind} {numbers[0]} was {fate}.")
+    elif numbers:
+        last = numbers[-1] if len(numbers) <= 6 else f"{len(numbers) - 5:,} more"
+        notes.append(f"{kind}s {', '.join(map(str, numbers[:-1][:5]))} and {last} were {fate}.")
 
 
 def _check_width(row: Row, named: int, width: int, place: str) -> None:

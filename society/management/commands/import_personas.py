@@ -18,7 +18,7 @@ class Command(commands.Command):
     help = "Create seeds and citizens from a persona file: all of them, or none."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("path", metavar="PATH", help="a JSON, CSV, .xlsx or PNG file")
+        parser.add_argument("path", metavar="PATH", help="a JSON, CSV, Markdown, .xlsx, PNG or .charx file")
         parser.add_argument("--owner", required=True, metavar="USERNAME")
         parser.add_argument("--dry-run", action="store_true", help="say what would be made, and make nothing")
         parser.add_argument("--scale", choices=SCALES, default="", help="of the traits, if it is in doubt")

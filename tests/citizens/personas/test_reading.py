@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from PIL import Image, PngImagePlugin
 
 from citizens.personality import DEFAULT_TRAITS
+from citizens.personas import delimited
 from citizens.personas.reading import read_personas
 from citizens.personas.refusals import MAX_BYTES
 from citizens.personas.scales import scale_of, traits_of
@@ -69,10 +70,57 @@ def test_every_sample_gives_its_expected_result(samples, subtests):
         "name, honesty, openness\nAda, 25%, 90%\nZoë, 100%, 50%",
         "name,honesty,openness\nAda,2,4.6\nZoë,5,3",
         "name,Honesty (1-7),Openness (0-10)\nAda,2.5,9\nZoë,7,5",
+        "name,honesty,openness\n----,---,---\nAda,0.25,0.9\nZoë,1,0.5",
+        "| **Name** | Honesty | Openness |\n|:--|--:|:-:|\n| Ada | 0.25 | 0.9 |\n| Zoë | 1 | 0.5 |\n",
+        " name | honesty | openness\n------+-----+----\n Ada | 0.25 | 0.9\n Zoë | 1 | 0.5",
+        "+--+\n| name | honesty | openness |\n+==+\n| Ada | 0.25 | 0.9 |\n| Zoë | 1 | 0.5 |\n+--+",
+        "name,honesty,openness\n\x1b[1;32mAda\x1b[0m,0.25,0.9\nZoë\0,1,0.5",
     ],
 )
 def test_a_table_reads_the_same_however_it_was_saved(text):
     assert read(text) == READ
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32", "cp1252"])
+@pytest.mark.parametrize(
+    "text", ["name\tbio\r\nZoë\t“Ça va” – 5 €", '{"name": "Zoë", "bio": "“Ça va” – 5 €"}']
+)
+def test_a_file_reads_the_same_in_any_usual_encoding_and_a_guess_is_noted(text, encoding):
+    file = read_personas(text.encode(encoding))
+    assert [(each.name, each.details["bio"]) for each in file.personas] == [("Zoë", "“Ça va” – 5 €")]
+    assert ("Western European" in str(file.notes)) == (encoding == "cp1252")
+
+
+def test_a_markdown_cell_keeps_its_quotes_bars_and_line_breaks():
+    [persona] = read_personas(b'|name|bio|\n|-|-|\n|Ada|"Ebb \\| flow<br>6 ft|').personas
+    assert persona.details["bio"] == '"Ebb | flow\n6 ft'
+
+
+@pytest.mark.parametrize("as_workbook", [False, True])
+def test_whatever_a_table_loses_is_noted(as_workbook):
+    rows = [
+        ["Our team"],
+        ["name", "", "example", "example", "shoe"],
+        ["Ada", "x", "One.", "Two.", "9"],
+        ["Total", ""],
+    ]
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    for row in rows:
+        book.active.append(row)
+    book.save(saved)
+    file = read_personas(saved.getvalue() if as_workbook else "\n".join(map(",".join, rows)).encode())
+    assert file.personas[0].details["examples"] == ["One.", "Two."]
+    assert file.notes == [
+        "Row 1 was left out, for standing above the header.",
+        "Row 4 was left out, as a summary of the others.",
+        "Column 2 was left out, for having no name.",
+        "Not used, as a seed has no place for them: shoe.",
+    ]
+
+
+def test_a_short_row_of_a_wide_table_holds_only_its_own_cells():
+    text = ",".join(["name", *(f"c{n}" for n in range(2_000))]) + "\nAda,1"
+    assert [entry.keys() for entry in delimited.entries(text, [])] == [["name", "c0"]]
 
 
 def test_a_workbook_reads_like_its_csv():
@@ -115,7 +163,9 @@ def test_any_table_that_a_spreadsheet_writes_comes_back_whole(rows, separator, p
         pytest.param("[" * 100_000, "nested too deeply", id="deep"),
         ("colour,size\nred,2", "no column called “name”"),
         ("", "empty"),
-        ("name\nZoë".encode("cp1252"), "line 2 is not UTF-8"),
+        ("name\nМария".encode("cp1251"), "not UTF-8, and line 2"),
+        ("name\n山田".encode("cp932"), "not UTF-8, and line 2"),
+        ("name\nZoë\n".encode() + b"Ren\xe9", "not UTF-8, and line 2"),
         pytest.param(picture(), "no character card", id="picture"),
         pytest.param("name\n" + "Ada\n" * 10_001, "more than 10,000", id="many"),
         pytest.param(b" " * (MAX_BYTES + 1), "larger than 20 MB", id="large"),

@@ -28,7 +28,7 @@ class FileForm(forms.Form):
     file = forms.FileField(
         label="Persona file",
         allow_empty_file=True,
-        help_text=f"JSON, CSV, .xlsx or PNG, with up to {MAX_PERSONAS:,} personas in {MAX_MEGABYTES} MB.",
+        help_text=f"JSON, a table, PNG or .charx: up to {MAX_PERSONAS:,} personas in {MAX_MEGABYTES} MB.",
         error_messages={"required": "Choose a file."},
     )
 

@@ -191,3 +191,22 @@ def test_a_different_card_of_a_known_name_is_offered_as_a_second_seed_once(perso
     client.post(preview, {"namesakes": "on"})
     assert sorted(Seed.objects.values_list("bio", flat=True)) == ["A harbour pilot.", "A night baker."]
     assert [personas.import_file(each, namesakes=True).new for each in (pilot, baker)] == [0, 0]
+
+
+@pytest.mark.parametrize(
+    ("written", "name"),
+    [
+        ("\x1b[32mAda\x1b[0m\xa0Quill\x7f", "Ada Quill"),
+        ("\u202eAda\u200b\nQuill\x9b", "Ada Quill"),
+        ("Ada 👩\u200d🔬", "Ada 👩\u200d🔬"),
+        ("علی\u200cرضا", "علی\u200cرضا"),
+        *((blank, None) for blank in ("\u200b", "\u3164 \u2800", "\u200d\ufe0f", "\x1b[0m")),
+    ],
+)
+def test_a_name_is_cleaned_or_refused(personas, written, name):
+    data = json.dumps({"name": written}).encode()
+    if name:
+        assert personas.preview(data).personas[0].name == name
+    else:
+        with pytest.raises(Refusal, match=r"The persona, name: .*(empty|visible)"):
+            personas.preview(data)
