@@ -1,19 +1,24 @@
 """Every call from a lower package to a higher one. `society/wiring.py` says where each leads."""
 
-from collections.abc import Callable
-from typing import Any, Generic, ParamSpec
+from collections.abc import Callable, Sequence
+from typing import Any, Generic, ParamSpec, TypeVar
+
+from .llm.base import Completion, LanguageModel, Request
 
 P = ParamSpec("P")
+R = TypeVar("R")
+Reading = Callable[[tuple[Completion, ...]], tuple[str, str]]
+"""From a model's answers to the draft in them, and why there is none."""
 
 
-class Hook(Generic[P]):
-    leads_to: Callable[P, object]
+class Hook(Generic[P, R]):
+    leads_to: Callable[P, R]
 
-    def __init__(self, signature: Callable[P, None]) -> None:
+    def __init__(self, signature: Callable[P, R]) -> None:
         self.__doc__ = signature.__doc__
 
-    def __call__(self, *args: P.args, **arguments: P.kwargs) -> None:
-        self.leads_to(*args, **arguments)
+    def __call__(self, *args: P.args, **arguments: P.kwargs) -> R:
+        return self.leads_to(*args, **arguments)
 
 
 @Hook
@@ -82,5 +87,16 @@ def tidy() -> None:
 
 
 @Hook
-def send_message(binding: Any, text: str) -> None:
+def ask_model(*, name: str = "") -> None:
+    """A model, by default the network's, should show that it works."""
+
+
+@Hook
+def trial_draft(model: LanguageModel, number: int) -> tuple[Sequence[Request], Reading]:
+    """A model is on trial, and needs a harmless draft to write."""
+    raise NotImplementedError
+
+
+@Hook
+def send_message(binding: Any, text: str) -> object:
     """A tool has a message for one of its seed's bindings. Raises `Refusal` if it cannot be queued."""

@@ -221,3 +221,8 @@ class Status(models.Model):
     @property
     def is_callable(self) -> bool:
         return self.state == self.State.READY or (self.retry_at is not None and self.retry_at <= clock.now())
+
+    @property
+    def is_on_trial(self) -> bool:
+        """A model in doubt may be called, but is given no new wishes until its trial ends."""
+        return self.state == self.State.READY and self.retry_at is not None and self.retry_at > clock.now()

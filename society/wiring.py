@@ -12,7 +12,7 @@ from .life import embedding, routing, signals
 from .ops import retention, scheduler
 from .teams import working
 from .tools import errands, running
-from .writing import newsroom, samples
+from .writing import newsroom, samples, trial
 
 hooks.advance_signal.leads_to = signals.advance_signal.enqueue
 hooks.route_news.leads_to = routing.route_news.enqueue
@@ -27,7 +27,9 @@ hooks.run_tool.leads_to = running.run_tool.enqueue
 hooks.advance_errand.leads_to = errands.advance.enqueue
 hooks.advance_task.leads_to = working.advance.enqueue
 hooks.tidy.leads_to = retention.tidy.enqueue
+hooks.ask_model.leads_to = allowing.ask_again.enqueue
+hooks.trial_draft.leads_to = trial.trial_draft
 hooks.send_message.leads_to = delivery.send_message
 
-OTHER_JOBS = (allowing, chat, confirmation, proposals, recovery, samples, scheduler, scrubbing)
+OTHER_JOBS = (chat, confirmation, proposals, recovery, samples, scheduler, scrubbing)
 """Modules with jobs that no hook leads to, and that nothing above imports."""

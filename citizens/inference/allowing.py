@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from decimal import Decimal
+from functools import partial
 
 from accounts.access import require_staff
 from accounts.models import User
@@ -9,12 +10,12 @@ from runtime import jobs
 from runtime.live.events import emit
 from runtime.llm import current
 from runtime.llm.base import ModelError
-from runtime.models import AllowedModel, Network
+from runtime.models import AllowedModel, Network, Status
 from runtime.refusals import Refusal, not_found
 from runtime.transactions import write
 from runtime.validation import InvalidField, clean_text, save_valid
 
-from . import calls
+from . import health
 from .availability import Availability, refusal_for
 from .hierarchy import allowed_names
 
@@ -59,13 +60,13 @@ def disallow_model(name: str, *, by: User) -> None:
 
 
 def try_model(name: str, *, by: User) -> str:
-    """What it answers to one small call, which is charged to the network and sets the model's status."""
+    """What it drafts in a trial, which is charged to the network and sets the model's status."""
     require_staff(by)
     if name not in allowed_names():
         raise not_found("model")
     try:
         with current.watched(name) as model:
-            return calls.try_out(model)
+            return health.try_out(model)
     except ModelError as error:
         raise Refusal("model_failed", str(error), status=503) from error
 
@@ -84,7 +85,10 @@ def retry_model(*, by: User) -> None:
 
 
 @jobs.slow("citizens.ask_model_again", queue="model", lease_seconds=3600)
-def ask_again() -> jobs.Commit:
-    with suppress(ModelError), current.watched(current.network_name()) as model:  # the status says why
-        calls.try_out(model)
+def ask_again(*, name: str = "") -> jobs.Commit:
+    if name in ("", *allowed_names()):
+        with suppress(ModelError), current.watched(name or current.network_name()) as model:
+            health.try_out(model)  # the status says why it failed
+        if (status := current.status(name)).state == Status.State.BUSY and status.retry_at:
+            return partial(ask_again.enqueue_at, status.retry_at, name=name)
     return lambda: None

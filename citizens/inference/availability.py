@@ -40,6 +40,10 @@ class Availability:
         owner = seed.owner_id if seed else None
         return [name for name in self.hierarchy(seed).writers if self.may_call(name, owner)]
 
+    def takes_wishes(self, seed: Seed) -> bool:
+        """While its model is on trial, more drafts would only be more to pay for."""
+        return any(not self.status(name).is_on_trial for name in self.writers(seed)[:1])
+
     def may_call(self, name: str, owner: int | None) -> bool:
         return not self._is_off() and self.status(name).is_callable and not self.shortfall(name, owner)
 

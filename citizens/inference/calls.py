@@ -1,20 +1,20 @@
 """Asking a model by name, and a seed's models in turn."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from accounts.models import User
 from citizens.models import Citizen, ModelCall, Seed
 from runtime.llm import current
-from runtime.llm.base import Completion, LanguageModel, Message, ModelError, NoTools, Refused, Request
-from runtime.models import Network
-from runtime.validation import storable
+from runtime.llm.base import Completion, LanguageModel, ModelError, NoTools, Refused, Request
+from runtime.models import Network, Status
 
-from . import ledger
+from . import health, ledger
 from .availability import Availability
 from .budgets import OverBudget
+from .ledger import Judge, unusable
 
-REFUSALS_BEFORE_TEST = 3
 NO_TOOLS = "The model's server says that it cannot call tools."
 REFUSED = "The model refused this request."
 UNREACHED = "The model could not be reached."
@@ -28,42 +28,50 @@ class Answer(NamedTuple):
     completions: list[Completion]
 
 
-def write_for(seed: Seed, prompt: Prompt, purpose: str, *, citizen: Citizen | None = None) -> Answer:
-    """From its primary model, or else the first fallback that answers. Raises the last one's ModelError."""
+def write_for(
+    seed: Seed, prompt: Prompt, purpose: str, *, citizen: Citizen | None = None, judge: Judge = unusable
+) -> Answer:
+    """From its primary model, or else the first fallback that says anything. Raises the last ModelError."""
     availability = Availability(Network.current())
-    fault = ModelError("No model can be called now.")
+    result: Answer | ModelError = ModelError("No model can be called now.")
     if reason := availability.shortfall(availability.hierarchy(seed).primary, seed.owner_id):
-        fault = OverBudget(reason)
+        result = OverBudget(reason)
     for name in availability.writers(seed):
+        if availability.status(name).state == Status.State.FAILED and not current.take_turn(name):
+            continue
         try:
-            return ask(name, prompt, purpose, citizen=citizen, owner=seed.owner)
+            result = ask(name, prompt, purpose, citizen=citizen, owner=seed.owner, judge=judge)
         except ModelError as error:
-            fault = error
-    raise fault
+            result = error
+        else:
+            if not unusable(result.completions):
+                break
+    if isinstance(result, ModelError):
+        raise result
+    return result
 
 
-def ask(name: str, prompt: Prompt, purpose: str, *, citizen: Citizen | None, owner: User | None) -> Answer:
-    with current.watched(name) as model:
-        requests = prompt(model)
+def ask(
+    name: str,
+    prompt: Prompt,
+    purpose: str,
+    *,
+    citizen: Citizen | None,
+    owner: User | None,
+    judge: Judge = unusable,
+) -> Answer:
+    """An answer that `judge` faults is still returned, unless the model then fails its trial."""
+    judge = cache(judge)
+    with current.watching(name) as watch:
+        requests = prompt(watch.model)
         try:
-            return Answer(name, requests, ledger.call(model, requests, purpose, citizen=citizen, owner=owner))
+            answers = ledger.call(watch.model, requests, purpose, citizen=citizen, owner=owner, judge=judge)
         except Refused:
-            # One text that a provider dislikes may be refused many times, and must not stop the others.
-            if _keeps_refusing(model):
-                try_out(model)
+            health.after_a_miss(watch, purpose)
             raise
-
-
-def try_out(model: LanguageModel) -> str:
-    """Ask a loaded model something harmless. If it refuses even this, the fault is the model's."""
-    request = Request((Message("user", "Say hello in one short sentence."),), 2048 if model.url else 16)
-    try:
-        [answer] = ledger.call(model, [request], ModelCall.Purpose.TEST)
-    except Refused as refusal:
-        raise ModelError(str(refusal)) from None
-    if not answer.text:
-        raise ModelError("The model answered with no text; it may spend all its tokens on reasoning.")
-    return storable(answer.text)[:200]
+        if judge(tuple(answers)):
+            health.after_a_miss(watch, purpose)
+        return Answer(name, requests, answers)
 
 
 def for_owner(error: ModelError) -> str:
@@ -79,12 +87,8 @@ def why_unanswered(call: ModelCall, reader: User) -> str:
     """As `for_owner`, of a call on the record."""
     reasons: dict[str, str] = {
         ModelCall.Outcome.UNFINISHED: "It is under way or was cut short, and counts at its worst case.",
+        ModelCall.Outcome.ANSWERED: call.fault,
         ModelCall.Outcome.REFUSED: REFUSED,
         ModelCall.Outcome.FAILED: UNREACHED,
     }
     return call.fault if reader.is_staff and call.fault else reasons.get(call.outcome, "")
-
-
-def _keeps_refusing(model: LanguageModel) -> bool:
-    last = ModelCall.objects.filter(model=model.name).order_by("-id")[:REFUSALS_BEFORE_TEST]
-    return [call.outcome for call in last] == [ModelCall.Outcome.REFUSED] * REFUSALS_BEFORE_TEST

@@ -4,12 +4,13 @@ A call is entered at its worst case before it is made, and corrected afterwards.
 or that a crash cut short, counts in full.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from accounts.models import User
 from citizens.models import Citizen, ModelCall
 from runtime.llm import prices
 from runtime.llm.base import UNCACHED, Cached, Completion, LanguageModel, ModelError, Refused, Request
+from runtime.llm.faults import NoSystemRole
 from runtime.models import AllowedModel, Network
 from runtime.transactions import write
 
@@ -21,6 +22,13 @@ FRAMING_TOKENS = 32
 """Allowed for what a server wraps round each message."""
 TOOL_PROMPT_TOKENS = 1000
 """Allowed for the instructions that a server adds when tools are offered."""
+
+Judge = Callable[[tuple[Completion, ...]], str]
+"""Why none of a call's answers can be used, in a sentence for its owner; nothing if one can."""
+
+
+def unusable(completions: Sequence[Completion]) -> str:
+    return completions[0].unusable if all(each.unusable for each in completions) else ""
 
 
 def tariff_of(model: LanguageModel) -> prices.Tariff | None:
@@ -34,21 +42,27 @@ def call(
     *,
     citizen: Citizen | None = None,
     owner: User | None = None,
+    judge: Judge = unusable,
 ) -> list[Completion]:
     """Have a loaded model answer the candidates of one draft. Never call this inside a transaction."""
     # The embedded model reads the prompt once for all the candidates. A server reads it for each.
     calls = [[request] for request in requests] if model.url else [list(requests)]
     payer = citizen.seed.owner if citizen else owner
-    return [
-        completion
-        for each in calls
-        for completion in _call(
-            model, each, ModelCall(purpose=purpose, citizen=citizen, owner=payer, model=model.name[:200])
-        )
-    ]
+
+    def make(each: list[Request]) -> list[Completion]:
+        entry = ModelCall(purpose=purpose, citizen=citizen, owner=payer, model=model.name[:200])
+        return _call(model, each, entry, judge)
+
+    completions = []
+    for each in calls:
+        try:
+            completions += make(each)
+        except NoSystemRole:
+            completions += make(each)
+    return completions
 
 
-def _call(model: LanguageModel, requests: list[Request], entry: ModelCall) -> list[Completion]:
+def _call(model: LanguageModel, requests: list[Request], entry: ModelCall, judge: Judge) -> list[Completion]:
     tariff = tariff_of(model)
     # No tokenizer makes more than one token of a byte.
     read = sum(len(text.encode(errors="replace")) + FRAMING_TOKENS for text in requests[0].texts)
@@ -67,7 +81,7 @@ def _call(model: LanguageModel, requests: list[Request], entry: ModelCall) -> li
     written = sum(each.completion_tokens for each in completions)
     estimated = any(each.estimated for each in completions)
     spent = _count(entry, tariff, read, written, completions[0].cached, estimated=estimated)
-    entry.outcome = Outcome.ANSWERED
+    entry.outcome, entry.fault = Outcome.ANSWERED, judge(tuple(completions))
     _settle(entry, reserved, spent)
     return completions
 

@@ -55,7 +55,7 @@ class Call(Record):
     citizen_handle: str | None
     model: str
     outcome: Annotated[str, one_of("unfinished", "answered", "refused", "failed")]
-    reason: str = Field(description="Why it has no answer. Staff get the server's own words.")
+    reason: str = Field(description="Why it has no usable answer. Staff get the server's own words.")
     prompt_tokens: int
     cached_tokens: int = Field(description="Those of the prompt that the model's cache held.")
     completion_tokens: int

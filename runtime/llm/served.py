@@ -2,13 +2,23 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from runtime.http import FetchError, NotSent, Reply, fetch
-from runtime.llm.base import UNCACHED, Cached, Completion, FunctionCall, ModelError, Progress, Request
+from runtime.llm.base import (
+    UNCACHED,
+    Cached,
+    Completion,
+    FunctionCall,
+    Message,
+    ModelError,
+    Progress,
+    Refused,
+    Request,
+)
 from runtime.llm.endings import Ending, ending_of
-from runtime.llm.faults import fault_in
+from runtime.llm.faults import NoSystemRole, fault_in
 from runtime.llm.providers import Server
 from runtime.llm.unwrapping import unwrap
 
@@ -17,6 +27,9 @@ BYTES_PER_TOKEN = 3
 """For estimates. English runs nearer four, so a budget errs towards spending less."""
 MOST_TOKENS = 10**8
 """A count above this is not believed."""
+
+without_system_role: set[tuple[str, str]] = set()
+"""The address and name of each model that has refused that role to this process."""
 
 
 @dataclass(frozen=True)
@@ -34,8 +47,20 @@ class ServedModel(Server):
         """The server holds the model, so there is nothing to do."""
 
     def complete(self, requests: Sequence[Request]) -> list[Completion]:
+        """After `NoSystemRole`, the same requests are sent in a form that the server takes."""
+        if (self.url, self.model) in without_system_role:
+            requests = [_as_the_users(request) for request in requests]
         try:
-            return [self.ask(self, request) for request in requests]
+            return [self._answer(request) for request in requests]
+        except NoSystemRole as refusal:
+            if requests[0].messages[0].role != "system":
+                raise Refused(str(refusal)) from None
+            without_system_role.add((self.url, self.model))
+            raise
+
+    def _answer(self, request: Request) -> Completion:
+        try:
+            return self.ask(self, request)
         except ModelError:
             raise
         except ImportError as error:
@@ -50,7 +75,8 @@ class ServedModel(Server):
         try:
             reply = fetch(url, method="POST", headers=headers, json=body, timeout=TIMEOUT_SECONDS)
         except FetchError as error:
-            raise ModelError(str(error), retry=True, billed=not isinstance(error, NotSent)) from None
+            said = f"{error} Check that the server is running, and {self.url_variable}."
+            raise ModelError(said, retry=True, billed=not isinstance(error, NotSent)) from None
         if fault := fault_in(reply, self):
             raise fault
         return reply
@@ -64,6 +90,15 @@ class ServedModel(Server):
         return ModelError(
             f"The model server's reply is not a chat completion; check {self.url_variable}.", billed=True
         )
+
+
+def _as_the_users(request: Request) -> Request:
+    """With the instructions at the head of the first user turn."""
+    match request.messages:
+        case Message("system", told), Message("user", asked), *rest:
+            fixed = max(0, request.fixed - 1)
+            return replace(request, messages=(Message("user", f"{told}\n\n{asked}"), *rest), fixed=fixed)
+    return request
 
 
 def counted(

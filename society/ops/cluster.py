@@ -36,7 +36,7 @@ def _before_a_worker_starts(instance: Any, **_: object) -> None:
         if not sealing.key_fits():
             sys.exit(sealing.WRONG_KEY)
         if "model" in instance.app.amqp.queues.consume_from:
-            current.start()
+            current.start(ask=True)
     except (CommandError, ModelError, DatabaseError) as error:
         sys.exit(str(error).strip())
     finally:

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 from django.conf import settings
 from django.db import DatabaseError, connection
 
-from citizens.inference import budgets, calls
+from citizens.inference import budgets, health
 from citizens.inference.availability import Availability
 from feed import polling
 from feed.models import Source
@@ -97,7 +97,7 @@ def _model(name: str, availability: Availability) -> Finding:
         model.prepare(lambda sentence: None)
         if spent := availability.shortfall(name, None):
             raise budgets.OverBudget(spent)
-        calls.try_out(model)
+        health.try_out(model)
     except budgets.OverBudget as error:
         return Finding(
             "model", "problem", f"{name}: {error}", "Wait, or raise it in admin's Network settings."
@@ -105,9 +105,10 @@ def _model(name: str, availability: Availability) -> Finding:
     except ModelError as error:
         fix = "Wait and try again, or check the server." if error.retry else _SETTINGS_FIX
         return Finding("model", "problem", f"{name}: {error}", fix)
-    if availability.status(name).state == Status.State.FAILED:
+    if (status := availability.status(name)).state == Status.State.FAILED:
         fix = "Press Test on admin's Status page, or restart the server if the settings have changed."
-        return Finding("model", "note", f"{name} answers here, but last failed for the server.", fix)
+        detail = f"{name} answers here, but last failed for the server. {status.detail}"
+        return Finding("model", "note", detail, fix)
     budget = budgets.in_a_line(model, availability.tariff(name), availability.network)
     return Finding("model", "ok", f"{name} answers. Budget: {budget}.")
 

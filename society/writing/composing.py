@@ -3,12 +3,14 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from random import Random
 
 from citizens.inference import calls
+from citizens.inference.ledger import unusable
 from citizens.models import Citizen, Seed
 from runtime.llm import current
-from runtime.llm.base import ModelError
+from runtime.llm.base import Completion, ModelError
 from runtime.words import stems
 
 from .brief import Brief
@@ -31,20 +33,40 @@ def compose(
     recent: Callable[[], Sequence[str]] = list,
 ) -> tuple[str, calls.Answer]:
     """Raises `Dropped` or `ModelError`. `recent` is read once the model has answered."""
+    others = cache(recent)
+    read = cache(lambda completions: draft_in(completions, brief, others()))
     answer = calls.write_for(
-        seed, lambda model: build_requests(brief, rng, room_for(model)), purpose, citizen=citizen
+        seed,
+        lambda model: build_requests(brief, rng, room_for(model)),
+        purpose,
+        citizen=citizen,
+        judge=lambda completions: read(completions)[1],
     )
-    completions, others = answer.completions, recent()
-    if room_for(current.named(answer.model)) is EMBEDDED:
-        with suppress(Dropped):
-            if not _is_weak(text := best_draft(completions, brief, others), brief):
-                return text, answer
+    text, fault = read(first := tuple(answer.completions))
+    if room_for(current.named(answer.model)) is EMBEDDED and (fault or _is_weak(text, brief)):
         # Its prompt is cached, so a second try costs little.
         again = [replace(request, seed=request.seed + 1) for request in answer.requests]
         with suppress(ModelError):
-            second = calls.ask(answer.model, lambda model: again, purpose, citizen=citizen, owner=seed.owner)
-            completions = completions + second.completions
-    return best_draft(completions, brief, others), answer
+            second = calls.ask(
+                answer.model,
+                lambda model: again,
+                purpose,
+                citizen=citizen,
+                owner=seed.owner,
+                judge=lambda more: read(first + more)[1],
+            )
+            text, fault = read(first + tuple(second.completions))
+    if fault:
+        raise Dropped(fault)
+    return text, answer
+
+
+def draft_in(completions: Sequence[Completion], brief: Brief, recent: Sequence[str]) -> tuple[str, str]:
+    """The best draft, and why there is none."""
+    try:
+        return best_draft(completions, brief, recent), ""
+    except Dropped as fault:
+        return "", unusable(completions) or str(fault)
 
 
 def _is_weak(text: str, brief: Brief) -> bool:

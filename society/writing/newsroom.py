@@ -66,7 +66,7 @@ def _next_wish(network: Network) -> int | None:
         first = first.exclude(occasion=Wish.Occasion.REPLY, citizen__in=introducing.values("citizen"))
         queue = _with_seeds(first.order_by("-rank", "id")) + queue
     availability = Availability(network)
-    return next((wish for wish, seed in queue if availability.writers(seed)), None)
+    return next((wish for wish, seed in queue if availability.takes_wishes(seed)), None)
 
 
 def _reply_is_overdue() -> bool:

@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 
 from citizens.actions.seeds import update_seed
 from citizens.inference.allowing import allow_model
-from citizens.inference.calls import REFUSALS_BEFORE_TEST
+from citizens.inference.health import MISSES_BEFORE_TRIAL
 from citizens.models import Citizen, DailySpend, ModelCall, Seed
 from feed.actions.signals import send_signal
 from feed.models import Post
@@ -63,7 +63,7 @@ def test_a_server_that_rejects_every_request_is_asked_a_bounded_number_of_times(
         world.citizen(introduce=True)
     stop_browsing()
     world.settle()
-    assert len(model.requests) == REFUSALS_BEFORE_TEST + 1
+    assert len(model.requests) == MISSES_BEFORE_TRIAL + 1
     assert not any("response_format" in request for request in model.requests)
     assert "format is not supported" in current.status().detail
 

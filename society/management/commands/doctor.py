@@ -5,9 +5,7 @@ from society.ops.doctor import examine
 
 
 class Command(commands.Command):
-    help = (
-        "Check the database, broker, models, sources and chain, and say what to fix. Calls each model once."
-    )
+    help = "Check the database, broker, models, sources and chain, and say what to fix. Tests each model."
     needs_world = False
 
     def run(self, options: dict[str, Any]) -> dict[str, Any]:

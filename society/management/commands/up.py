@@ -37,7 +37,7 @@ class Command(serve.Command):
             ):  # it writes slowly, so nothing is there yet
                 spread_sessions(due(), Network.current().pace_seconds)
             wake_gently(Network.current())
-            current.start()
+            current.start(ask=True)
             lines = [f"Wunderland   {place.url}{reverse('world')}", *how_to_sign_in(password)]
             lines.append(
                 f"Model        {model.name if model else 'none: citizens read and vote, but nobody writes'}"

@@ -81,7 +81,7 @@ def retry_model(request: HttpRequest) -> HttpResponse:
     except Refusal as refusal:
         messages.error(request, refusal.message)
     else:
-        messages.info(request, "Asking the model for a short answer. Reload in a moment for the result.")
+        messages.info(request, "Asking the model for a trial post. Reload in a moment for the result.")
     return redirect("admin:status")
 
 
