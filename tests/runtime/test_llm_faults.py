@@ -15,7 +15,7 @@ SERVER = Server("compatible", "tiny", "http://127.0.0.1:1", "WUNDERLAND_LLM_BASE
 def fault(status, error):
     """A string is the error's message, and anything else the whole body."""
     body = {"error": {"message": error}} if isinstance(error, str) else error
-    return fault_in(Reply(status, {}, json.dumps(body).encode()), SERVER)
+    return fault_in(Reply(status, {}, json.dumps(body).encode(), SERVER.url), SERVER)
 
 
 @pytest.mark.parametrize(
@@ -85,7 +85,8 @@ def test_a_refused_system_role_is_known(status, error):
 
 @pytest.mark.parametrize("status", [400, 429, 500])
 @pytest.mark.parametrize(
-    "secret", [KEY, f"{KEY[:9]}...", f"****{KEY[-4:]}", "<ak-f8tyo15z>", "sk-other", "a1b2c3d4e5" * 3]
+    "secret",
+    [KEY, f"{KEY[:9]}...{KEY[-4:]}", f"****{KEY[-4:]}", "<ak-f8tyo15z>", "sk-other", "a1b2c3d4e5" * 3],
 )
 def test_no_key_or_part_of_one_is_passed_on(status, secret):
     said = str(fault(status, f"Account {secret} may not call gpt-4.1-mini-2025-04-14"))

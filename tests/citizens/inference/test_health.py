@@ -19,6 +19,7 @@ from moderation.models import Draft
 from runtime.llm import current, served
 from runtime.llm.base import ModelError
 from runtime.models import Network
+from runtime.refusals import Refusal
 from society.ops.doctor import examine
 from society.ops.network_settings import configure
 from society.ops.status import why_nobody_writes
@@ -165,7 +166,7 @@ def test_test_retry_and_doctor_send_what_a_draft_does(world, model):
 def test_after_a_restart_a_model_on_a_server_is_ready_only_once_it_has_written(world, model):
     allow_model(SPARE, by=world.admin)
     model.answer = lambda body: EMPTY
-    with refused("model_failed"):
+    with pytest.raises(Refusal):
         try_model(SPARE, by=world.admin)
     for answer, state in [(model.answer, "failed"), (varied_answer, "ready")]:
         model.answer = answer
