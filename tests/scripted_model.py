@@ -79,6 +79,15 @@ def varied_answer(body):
             return text[0].upper() + text[1:]
 
 
+def is_trial(body):
+    return "You are Tester" in str(body["messages"][0])
+
+
+def but_for_trials(answer):
+    """A sound model, which has this one answer for every citizen."""
+    return lambda body: varied_answer(body) if is_trial(body) else answer
+
+
 def chat_completion(text, *, finish_reason="stop", usage=None):
     """The body of a successful reply."""
     choice = {"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": finish_reason}

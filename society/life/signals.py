@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from django.db.models import QuerySet
 
 from citizens import queries
-from citizens.inference.availability import Availability
+from citizens.inference.availability import NOT_WORKING, Availability
 from citizens.models import Citizen
 from citizens.personality.urge import ADDRESSED_THRESHOLD
 from citizens.taste import tastes
@@ -35,6 +35,10 @@ def advance_signal(*, signal: int) -> None:
         return
     now, deadline = clock.now(), sent.sent_at + LIFETIME
     reached = list(sent.stimulus.wishes.select_related("draft"))
+    if _is_stranded(reached):
+        sent.stimulus.wishes.filter(state=Wish.State.WAITING).update(expires_at=now)
+        refund(sent, f"{NOT_WORKING}.")
+        return
     wanted = sent.sought - sum(map(_is_promising, reached))
     if wanted > 0 and now < deadline:
         reached += _reach(sent, wanted, {wish.citizen_id for wish in reached})
@@ -51,6 +55,13 @@ def advance_signal(*, signal: int) -> None:
             looks.append(min(now + RETRY, deadline))
         if looks:
             advance_signal.enqueue_at(min(looks), signal=signal)
+
+
+def _is_stranded(reached: list[Wish]) -> bool:
+    """Nothing has been written for it, and every model has failed since it was sent."""
+    if not reached or any(wish.draft or wish.state == Wish.State.WRITING for wish in reached):
+        return False
+    return Availability(Network.current()).hindrance_to_all().startswith(NOT_WORKING)
 
 
 def _unasked(asked: set[int]) -> QuerySet[Citizen]:

@@ -13,7 +13,7 @@ from websockets.sync.client import connect
 
 from runtime.web.limits import MAX_BODY, Allowance, client_of
 from tests.deployment import Deployment
-from tests.scripted_model import scripted_model
+from tests.scripted_model import is_trial, scripted_model
 from tests.server import eventually
 
 
@@ -90,8 +90,8 @@ def test_stopping_finishes_requests_tells_sockets_and_hands_jobs_back(tmp_path):
     stuck, stopping = threading.Event(), threading.Event()
 
     def answer(body):
-        is_a_test = len(body["messages"]) == 1
-        return (stopping if is_a_test else stuck).wait() and "Hello there."
+        at_start = len(model.requests) == 1
+        return (at_start or (stopping if is_trial(body) else stuck).wait()) and "Hello there."
 
     with scripted_model(answer) as model, ThreadPoolExecutor() as pool, ExitStack() as stack:
         stack.callback(stuck.set), stack.callback(stopping.set)
@@ -99,11 +99,11 @@ def test_stopping_finishes_requests_tells_sockets_and_hands_jobs_back(tmp_path):
             Deployment(tmp_path, WUNDERLAND_LLM="compatible:m", WUNDERLAND_LLM_BASE_URL=model.url)
         )
         server = network.site("up").wait_until_ready()
-        eventually(lambda: model.requests)
+        eventually(lambda: len(model.requests) > 1)
         request = pool.submit(
             network.client(network.token()).post, "/api/v1/models/test", json={"name": "compatible:m"}
         )
-        eventually(lambda: len(model.requests[-1]["messages"]) == 1)
+        eventually(lambda: any(map(is_trial, model.requests[1:])))
         with live(network) as page, pytest.raises(ConnectionClosed, match="4012"):
             eventually(
                 lambda: "wunderland_sockets 1.0" in network.client(network.token()).get("/metrics").text

@@ -17,6 +17,7 @@ from society.life.browsing.batch import run_session
 from society.ops.network_settings import configure
 from society.ops.status import stats
 from tests.rules import KEEN, RESERVED, fresh, refused, stop_browsing
+from tests.scripted_model import but_for_trials
 
 QUESTION = "Is a debate that nobody hears still a debate?"
 HOUR = 3600
@@ -121,16 +122,25 @@ def test_a_signal_whose_drafts_all_expired_is_refunded(world, crowd, ask, time):
 
 def test_a_signal_whose_drafts_are_all_dropped_is_refunded(crowd, ask, model):
     crowd(4)
-    model.answer = lambda body: ""
+    model.answer = but_for_trials("")
     stimulus = ask()
     assert (stages(stimulus), outcome(stimulus)) == (["silent"] * 3, ("refunded", 200))
 
 
+@pytest.mark.parametrize("answer", [(401, {"error": {"message": "No."}}), ""])
+def test_a_signal_is_refunded_at_once_if_the_model_fails_on_it(world, crowd, ask, model, answer):
+    crowd(1)
+    model.answer = lambda body: answer
+    stimulus = ask()
+    assert (stages(stimulus), outcome(stimulus)) == (["silent"], ("refunded", 200))
+    assert "not working" in fresh(stimulus).signal.refund_reason
+
+
 @pytest.mark.parametrize("pace", [240, 86_400])
-def test_a_signal_is_refunded_after_an_hour_if_the_model_has_failed(world, crowd, ask, model, time, pace):
+def test_a_signal_is_refunded_after_an_hour_if_the_model_stays_busy(world, crowd, ask, model, time, pace):
     configure(by=world.admin, pace_seconds=pace)
     crowd(1)
-    model.answer = lambda body: (401, {"error": {"message": "No."}})
+    model.answer = lambda body: (429, {}, {"Retry-After": str(HOUR)})
     stimulus = ask()
     time.advance(HOUR)
     world.settle()

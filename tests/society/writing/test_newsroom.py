@@ -22,7 +22,7 @@ from society.ops.status import stats, why_nobody_writes
 from society.writing import newsroom
 from society.writing.prompt import EMBEDDED
 from tests.rules import KEEN, RESERVED, fresh, stop_browsing
-from tests.scripted_model import varied_answer
+from tests.scripted_model import but_for_trials, varied_answer
 
 HOUR = 3600
 
@@ -76,11 +76,11 @@ def test_an_introduction_outlasts_a_failing_model_and_moves_the_mood_once(world,
 
 
 def test_an_introduction_that_is_dropped_three_times_is_given_up(world, model):
-    model.answer = lambda body: ""
+    model.answer = but_for_trials("")
     newcomer = world.citizen(introduce=True)
     stop_browsing()
     world.settle()
-    assert (newcomer.wishes.get().state, len(model.requests)) == ("silent", newsroom.URGENT_TRIES)
+    assert (newcomer.wishes.get().state, newcomer.model_calls.count()) == ("silent", newsroom.URGENT_TRIES)
 
 
 def test_an_enclaves_rules_go_into_the_prompt(world, model):
@@ -219,7 +219,7 @@ def test_an_exchange_between_two_citizens_ends_within_six_turns(world, model, ti
 
 
 def test_five_citizens_that_say_the_same_about_one_item_publish_one_post(world, model):
-    model.answer = lambda body: "Few potters in Lisbon would trust a ledger over a well-built oven."
+    model.answer = but_for_trials("Few potters in Lisbon would trust a ledger over a well-built oven.")
     item = news()
     for _ in range(5):
         wish_of(world.citizen(), "news", stimulus=item)

@@ -12,7 +12,7 @@ from runtime.models import Event, Network
 from tests.browser import connected
 from tests.loopback import serve
 from tests.rules import KEEN, stop_browsing
-from tests.scripted_model import scripted_model
+from tests.scripted_model import but_for_trials, scripted_model
 from tests.society.web.reading import HTMX, MARKUP, queries_for, read, texts
 
 
@@ -215,7 +215,7 @@ def test_a_sender_sees_a_response_arrive_and_then_a_refund_without_a_reload(site
         expect(page.locator("#progress")).to_have_text("Answered by 1 citizen.")
         assert page.evaluate("window.sameVisit")
 
-        model.answer = lambda body: ""
+        model.answer = but_for_trials("")
         for name in ("Grace", "Edsger"):
             world.citizen(name)
         page.go_back()
