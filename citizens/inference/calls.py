@@ -78,6 +78,8 @@ def for_owner(error: ModelError) -> str:
     """A fault's own words may name a server, so they are for staff."""
     if isinstance(error, OverBudget):
         return str(error)
+    if isinstance(error, health.OfNoUse):
+        return "The model gives no usable answers."
     if isinstance(error, NoTools):
         return NO_TOOLS
     return REFUSED if isinstance(error, Refused) else UNREACHED

@@ -31,13 +31,17 @@ _REMEDIES = {
 _REMEDY = "Check that it is a chat model with the right template, or choose another."
 
 
+class OfNoUse(ModelError):
+    """The model answers, and failed its trial."""
+
+
 def try_out(model: LanguageModel) -> str:
     """What a loaded model drafts on a harmless subject. Raises ModelError if it is of no use."""
     for number in range(TRIAL_DRAFTS):
         text, miss = _draft(model, number)
         if not miss:
             return storable(text)[:200]
-    raise ModelError(f"No usable post came in {TRIAL_DRAFTS} tries. {miss} {_REMEDIES.get(miss, _REMEDY)}")
+    raise OfNoUse(f"No usable post came in {TRIAL_DRAFTS} tries. {miss} {_REMEDIES.get(miss, _REMEDY)}")
 
 
 def _draft(model: LanguageModel, number: int) -> tuple[str, str]:
@@ -47,7 +51,7 @@ def _draft(model: LanguageModel, number: int) -> tuple[str, str]:
         answers = ledger.call(model, requests, Purpose.TEST, judge=lambda answers: read(answers)[1])
     except Refused as refusal:
         remedy = "It was a harmless one, so correct the server's settings or choose another model."
-        raise ModelError(f"{refusal} {remedy}") from None
+        raise OfNoUse(f"{refusal} {remedy}") from None
     return read(tuple(answers))
 
 

@@ -9,6 +9,7 @@ from runtime.llm.base import ModelError
 from runtime.models import Status
 from society.life.browsing.batch import run_session
 from society.life.embedding import embed
+from tests.scripted_model import but_for_trials
 
 
 def test_browsing_finds_a_post_relevant_by_meaning_and_calls_no_model(world, embedder, monkeypatch):
@@ -45,7 +46,7 @@ def test_a_citizen_with_no_matching_tag_joins_the_nearest_enclave_by_meaning(wor
 def test_a_draft_that_means_the_same_as_a_recent_post_is_dropped(world, embedder, model):
     author = world.citizen(accept_tips=False)
     world.post(author, "Cats sleep most of the day because they hunt at night.")
-    model.answer = lambda body: "Because they hunt at night, a cat will sleep for most of the day."
+    model.answer = but_for_trials("Because they hunt at night, a cat will sleep for most of the day.")
     world.citizen()
     signal = send_signal(world.alice, "Tell me about animals.")
     world.settle()

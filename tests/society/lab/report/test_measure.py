@@ -12,6 +12,7 @@ from moderation.actions.oversight import hide_post
 from society.lab.report import measure
 from society.lab.report.figures import rank_correlation
 from society.roster.registration import register_citizen
+from tests.scripted_model import but_for_trials
 
 
 def printed(*options):
@@ -93,7 +94,7 @@ def test_moods_held_at_an_extreme_are_reported(world, time):
 def test_the_drop_rate_is_the_share_of_answers_that_were_unfit(world, model):
     register_citizen(create_seed(world.admin, "Heard"))
     world.settle()
-    model.answer = lambda body: "As an AI language model, I have nothing to add."
+    model.answer = but_for_trials("As an AI language model, I have nothing to add.")
     register_citizen(create_seed(world.admin, "Unheard"))
     world.settle()
     drafts = measure()["drafts"]
