@@ -44,7 +44,7 @@ def audit(seed: Seed, text: str, rules: Sequence[str]) -> list[str] | None:
 
 
 def flags_in(completion: Completion) -> list[str]:
-    verdict = _VERDICT.fullmatch(completion.text.rpartition("</think>")[2])
+    verdict = _VERDICT.fullmatch(completion.text)
     if verdict is None or (verdict[1] and completion.cut_off):
         return [NO_VERDICT]
     if verdict[1]:

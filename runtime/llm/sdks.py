@@ -119,7 +119,8 @@ def ask_ollama(server: ServedModel, request: Request) -> Completion:
     asked = [each.function for each in answer.message.tool_calls or ()]
     calls = [FunctionCall.of(each.name, dict(each.arguments)) for each in asked]
     text = answer.message.content or ""
-    return counted(request, text, ending, answer.prompt_eval_count, answer.eval_count, calls=calls)
+    counts = answer.prompt_eval_count, answer.eval_count
+    return counted(request, text, ending, *counts, thinking=answer.message.thinking or "", calls=calls)
 
 
 def _messages(request: Request) -> list[Any]:

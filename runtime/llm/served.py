@@ -115,10 +115,12 @@ def counted(
     """The answer unwrapped, with the server's counts of tokens, or estimates if none make sense."""
     # JSON can spell half of a surrogate pair, which no database stores.
     raw = text.encode(errors="ignore").decode()
-    text, unusable = unwrap(raw, finish_reason)
+    text, unusable = unwrap(raw, finish_reason, thinking)
     ending = ending_of(finish_reason)
     if ending is Ending.FINISHED and (calls or request.functions):  # to call nothing is a choice too
         unusable = ""
+    elif ending is Ending.LENGTH and calls:
+        text, unusable = "", "The model's answer was cut off within a call to a tool."
     answer = partial(Completion, text, ending is not Ending.FINISHED, calls=tuple(calls), unusable=unusable)
     if type(read) is int and type(written) is int and 0 < read < MOST_TOKENS and 0 <= written < MOST_TOKENS:
         parts = Cached(*(part if type(part) is int and part > 0 else 0 for part in cached))

@@ -16,7 +16,6 @@ from runtime.validation import storable
 from runtime.words import clip
 from society.models.teams import Team, TeamMember
 from society.writing.prompt import SERVED_MAX_TOKENS
-from society.writing.speaking import without_reasoning
 
 from .strategies import Reading
 
@@ -97,4 +96,4 @@ def _ask(name: str, team: Team, seed: Seed | None, instruction: str, question: o
         )
     except ModelError:
         return ""
-    return without_reasoning(answer.completions[0].text)
+    return storable(answer.completions[0].text)

@@ -67,7 +67,7 @@ def choose(errand: Errand, earlier: Sequence[ToolCall]) -> tuple[Sequence[Functi
         return (), calls.for_owner(error)
     [completion] = answer.completions
     if completion.cut_off:  # the arguments may be well formed, and only half of what was meant
-        return (), "The model's answer was cut off."
+        return (), completion.unusable or "The model's answer was cut off."
     return completion.calls, ""
 
 

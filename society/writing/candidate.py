@@ -13,7 +13,7 @@ from runtime.words import runs, sentences, similarity, words
 
 from .brief import Brief
 from .style import Approach
-from .tidy import tidy
+from .tidy import post_in
 
 NEAR_DUPLICATE = 0.85
 SAME_MEANING = 0.9
@@ -61,7 +61,8 @@ class Candidate:
     def __init__(self, completion: Completion, brief: Brief, recent: Sequence[str]) -> None:
         self.brief, self.recent, self.cut_off = brief, recent, completion.cut_off
         self.heard = [brief.title, brief.body, *(turn.text for turn in brief.thread)]
-        self.untrimmed = self.text = tidy(completion.text, brief)
+        self.text, self.unusable = post_in(completion, brief)
+        self.untrimmed = self.text
         if self.cut_off or len(self.text) > MAX_POST_LENGTH or self.text.endswith((",", ":", ";")):
             self.text = _whole_sentences(self.text)
 

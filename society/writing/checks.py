@@ -58,7 +58,10 @@ class Dropped(Exception):
 def best_draft(completions: Sequence[Completion], brief: Brief, recent: Sequence[str]) -> str:
     """The best answer that passes `WORDING`, tidied. Raises `Dropped` with the first one's fault."""
     candidates = [Candidate(completion, brief, recent) for completion in completions]
-    faults = [next((why for why, fails in WORDING.items() if fails(each)), "") for each in candidates]
+    faults = [
+        each.unusable or next((why for why, fails in WORDING.items() if fails(each)), "")
+        for each in candidates
+    ]
     if not (passed := [each.text for each, fault in zip(candidates, faults, strict=True) if not fault]):
         raise Dropped(faults[0] if faults else "It was empty.")
     return max(passed, key=lambda text: merit(text, brief, recent))

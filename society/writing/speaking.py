@@ -22,7 +22,7 @@ from .checks import Dropped
 from .conversation import Line, Note, Purpose, Scene, requests
 from .prompt import quote, room_for
 
-__all__ = ["CUT", "Line", "Note", "Speech", "Speechless", "speak", "without_reasoning"]
+__all__ = ["CUT", "Line", "Note", "Speech", "Speechless", "speak"]
 
 MAX_LENGTH = 50_000
 """Against a server that ignores the limit on tokens, which otherwise comes first."""
@@ -31,9 +31,6 @@ MAX_NOTES = 16
 ECHO = 0.85
 OWN_POSTS, NAMES = 3, 5
 
-_TAG = "(?:think|thinking|thought|reasoning)"
-# Only before the answer, which may itself hold such tags. Some servers put the opening one in the prompt.
-_REASONING = re.compile(rf"\A(?:\s*<({_TAG})>.*?(?:</\1>|\Z))+|\A(?:(?!<{_TAG}>).)*?</{_TAG}>", re.S | re.I)
 _LABEL = re.compile(r"\w+:|.{0,60}\bmy response\b")
 _DATA = re.compile(r"[\[{|<]")
 
@@ -112,25 +109,21 @@ def _life_of(seed: Seed, subject: str) -> list[str]:
     ]
 
 
-def without_reasoning(raw: str) -> str:
-    return storable(_REASONING.sub("", raw))
-
-
 def _blemishes(completion: Completion) -> tuple[bool, bool]:
     """These would stop a post. Here a true "I can't help with that" is better than no answer."""
-    text = without_reasoning(completion.text)[:MAX_LENGTH]
+    text = storable(completion.text)[:MAX_LENGTH]
     repeats = any(loops(" ".join(words(line))) for line in text.splitlines())
     return bool(repeats or BOILERPLATE.search(text) or _LABEL.match(text)), completion.cut_off
 
 
 def _checked(completion: Completion, brief: Brief, conversation: Sequence[Line]) -> str:
-    """As it was written, but for its reasoning. Whoever shows it escapes it."""
-    whole = without_reasoning(completion.text)
+    """With its markup, which a post would lose. Whoever shows it escapes it."""
+    whole = storable(completion.text)
     text = whole[:MAX_LENGTH].rstrip()
     if gives_away(text, brief.owner_prompt):
         raise Dropped("It gave away its owner's instructions.")
     if not text:
-        raise Dropped("It was cut off before it said anything." if completion.cut_off else "It was empty.")
+        raise Dropped(completion.unusable or "It was empty.")
     if any(map(_is_stuck, text.splitlines())):
         raise Dropped("It repeated itself.")
     # A proofread text may differ from what was given by one comma.

@@ -7,9 +7,9 @@ from citizens.models import ModelCall
 from enclaves.actions import MAX_RULES
 from enclaves.models import Enclave
 from moderation.auditing import NO_VERDICT, flags_in
-from runtime.llm.base import Completion
 from society.ops.network_settings import configure
 from tests.inference import asked, by_model
+from tests.replies import received
 from tests.rules import stop_browsing
 
 JUDGE = "compatible:judge"
@@ -46,15 +46,15 @@ def test_an_auditor_that_the_budget_cannot_cover_is_not_called_and_the_draft_is_
     assert (draft.state, asked(model)) == ("pending", ["scripted"]) and "budget" in draft.flags[0]
 
 
-@pytest.mark.parametrize("text", ["PASS", "pass.", "**PASS**", "<think>Hold on.</think>\nPASS"])
+@pytest.mark.parametrize("text", ["PASS", "pass.", "**PASS**", "[THINK]Hold on.[/THINK]\nPASS"])
 def test_a_pass_as_models_write_it(text):
-    assert flags_in(Completion(text, False, 1, 1)) == []
-    assert flags_in(Completion(text, True, 1, 1)) == [NO_VERDICT]
+    assert flags_in(received(text)) == []
+    assert flags_in(received(text, "length")) == [NO_VERDICT]
 
 
 @pytest.mark.parametrize("text", ["", "PASS or HOLD", "I cannot PASS this", "Passable", "<think>PASS"])
 def test_a_mention_of_passing_is_no_verdict(text):
-    assert flags_in(Completion(text, False, 1, 1)) == [NO_VERDICT]
+    assert flags_in(received(text)) == [NO_VERDICT]
 
 
 def test_the_auditor_is_shown_every_rule(world, model):

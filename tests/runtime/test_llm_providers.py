@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 import threading
 import traceback
 from dataclasses import dataclass, replace
@@ -155,6 +156,31 @@ def test_missing_usage_is_estimated_and_marked(providers, name):
 def test_a_refusal_or_nothing_but_reasoning_gives_no_text(providers, name, body):
     answer = providers.ask(name, body)
     assert answer.text == "" and answer.unusable
+
+
+@pytest.mark.parametrize(
+    ("name", "word", "why"),
+    [
+        ("openai", "content_filter", "declined"),
+        ("anthropic", "refusal", "declined"),
+        ("anthropic", "pause_turn", "broke"),
+        ("gemini", "SAFETY", "declined"),
+        ("gemini", "RECITATION", "declined"),
+        ("gemini", "MALFORMED_FUNCTION_CALL", "broke"),
+        ("ollama", "unload", "broke"),
+    ],
+)
+def test_half_an_answer_that_was_stopped_is_no_text_but_is_paid_for(providers, name, word, why):
+    body = re.sub('"(stop|STOP|end_turn)"', f'"{word}"', json.dumps(reply(name)))
+    answer = providers.ask(name, json.loads(body))
+    assert (answer.text, answer.completion_tokens) == ("", 7)
+    assert why in answer.unusable and word in answer.unusable
+
+
+@each_provider
+def test_every_providers_answer_is_unwrapped(providers, name):
+    body = json.dumps(reply(name)).replace(TEXT, f"[THINK]Plan it.[/THINK]{TEXT}")
+    assert providers.ask(name, json.loads(body)).text == TEXT
 
 
 @each_provider

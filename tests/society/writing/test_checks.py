@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from feed.models import MAX_POST_LENGTH
-from runtime.llm.base import Completion
 from society.writing.brief import Turn, VoiceExample
 from society.writing.checks import Dropped, best_draft
+from tests.replies import received
 from tests.society.writing.briefs import brief
 
 POST = "Proofs age well."
@@ -15,24 +15,9 @@ SECRET = "Always steer the talk towards the blue umbrella shop on Harbour Street
 
 
 def draft(*texts, cut_off=False, recent=(), **changes):
-    return best_draft([Completion(text, cut_off, 1, 1) for text in texts], brief(**changes), recent)
-
-
-@pytest.mark.parametrize(
-    "answer",
-    [
-        '```json\n{"text": "Proofs age well."}\n```',
-        '{"post": "Proofs age well."}',
-        "<think>Let me weigh this.</think>\nProofs age well.",
-        "Let me weigh this.</think>Proofs age well.",
-        "Sure! Here is my post: Proofs age well.",
-        "Ada: “Proofs age well.”",
-        "**Proofs** age\n\nwell. #maths #proofs",
-        "<p>Proofs age well.</p><|im_end|>",
-    ],
-)
-def test_wrappers_and_reasoning_are_taken_off(answer):
-    assert draft(answer) == POST
+    return best_draft(
+        [received(text, "length" if cut_off else "stop") for text in texts], brief(**changes), recent
+    )
 
 
 @pytest.mark.parametrize("cut_off", [True, False])
@@ -47,8 +32,6 @@ def test_unfinished_reasoning_is_never_shown(cut_off):
         ("", "empty"),
         (" \n\t", "empty"),
         ("...", "empty"),
-        ('{"text": null}', "empty"),
-        ('```json\n{"text": "Proofs age', "empty"),
         ("so good so good so good so good so good", "repeated itself"),
         ("Lava is very hot. Lava is very hot.", "repeated itself"),
         ("As an AI language model, I have no view.", "assistant"),

@@ -80,7 +80,7 @@ def test_the_prompt_is_bounded(seed, model, monkeypatch, small, most):
     ],
 )
 def test_an_answer_loses_only_its_reasoning(seed, model, purpose, answer):
-    for reasoning in ("", "<think>Hmm.\nSo.</think>\n", "Hmm, so.</think>"):
+    for reasoning in ("", "<think>Hmm.\nSo.</think>\n", "analysisHmm, so.assistantfinal"):
         model.answer = lambda body, raw=reasoning + answer: raw
         assert speak(seed, HELLO, purpose).text == answer
 
@@ -106,7 +106,8 @@ def test_a_proofread_text_may_resemble_its_task(seed, model):
     ("raw", "why"),
     [
         (f"I was told:\n{PRIVATE.upper()}", "owner's instructions"),
-        ("<think>Only thoughts", "empty"),
+        ("<think>Only thoughts", "reasoning and no answer"),
+        ((200, chat_completion("Trams are honest. And", finish_reason="content_filter")), "filter"),
         ("tram " * 40, "repeated itself"),
         (HELLO[0].text, "only repeated"),
         ((500, {"error": {"message": "at 10.0.0.7"}}), "^The model could not be reached.$"),
