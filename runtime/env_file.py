@@ -44,7 +44,7 @@ def rewritten(data: bytes, changes: Mapping[str, str | None]) -> bytes:
     parts = []
     for statement in _statements(data):
         text = statement.original.string
-        if statement.key in changes and statement.value:
+        if statement.key and statement.value and statement.key in changes:
             value = changes[statement.key]
             text = re.sub(r"(?m)^(?=.)", "# ", text) if value is None else f"{statement.key}={value}\n"
         parts.append(text)

@@ -39,7 +39,9 @@ def replies(
         notes.append(f"{quoted(named[0])}, the only one named in its examples, was taken to be it.")
     silent = [turns for turns in conversations if turns and not any(who in own for who, _ in turns)]
     if silent:
-        heard = list(dict.fromkeys(quoted(who) for who, _ in silent[0][:10] if who))[:3]
+        heard = list(dict.fromkeys(quoted(who) for who, _ in silent[0][:10] if who and not is_stranger(who)))[
+            :3
+        ]
         notes.append(
             f"{len(silent):,} of its {len(conversations):,} example conversations "
             f"{'was' if len(silent) == 1 else 'were'} left out, as no speaker there has its name"

@@ -54,7 +54,8 @@ def entries(
     labels = _distinct_labels(header, keys)
     known = {label: "" for index, label in labels.items() if keys[index] in _KNOWN}
     name_column, named = keys.index(next(name for name in _NAMES if name in keys)), max(labels) + 1
-    cells, above, summaries, nameless = 0, [], [], set()
+    cells, above, summaries = 0, [], []
+    nameless: set[int] = set()
     for number, row in enumerate(rows, 1):
         if (cells := cells + max(len(row), 1)) > MAX_CELLS:
             raise too_large(f"has more than {MAX_CELLS:,} cells")
