@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from feed.classifier import classify
+from feed.classifier import by_phrases
 
 LEAKED_WORDS = 6
 
@@ -42,7 +42,7 @@ def faults(text: str, private: Iterable[str] = ()) -> list[str]:
         found.append(f"It contains what looks like {' and '.join(kinds)}.")
     if _OWN_PROMPT.search(text) or any(gives_away(text, each) for each in private):
         found.append("It seems to give away its prompt.")
-    if (verdict := classify(text)).suspicious:
+    if (verdict := by_phrases(text)).suspicious:
         found.append(f"It seems to instruct other agents: {verdict.why}.")
     return found
 

@@ -37,16 +37,22 @@ def _be_dropped_when_silent(connection: Any, **_: object) -> None:
 def write() -> Iterator[None]:
     """An all-or-nothing change to the world. Use as `@write()` or `with write():`."""
     with transaction.atomic():
-        if connection.vendor != "postgresql" or getattr(_thread, "holds_lock", False):
+        if is_writing():
             yield
             return
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [WORLD_LOCK])
+        if connection.vendor == "postgresql":
+            with connection.cursor() as cursor:
+                cursor.execute("SELECT pg_advisory_xact_lock(%s)", [WORLD_LOCK])
         _thread.holds_lock = True
         try:
             yield
         finally:
             _thread.holds_lock = False
+
+
+def is_writing() -> bool:
+    """Whether this thread is inside `write()`, and so keeps every other writer waiting."""
+    return getattr(_thread, "holds_lock", False)
 
 
 @contextmanager

@@ -3,13 +3,16 @@
 from math import prod
 from typing import NamedTuple
 
-from .cues import CUES, QUOTATION, REPORTING
+from .cues import QUOTATION, REPORTING, cues_in
+from .learned import guess
 from .readings import readings
 
 SUSPICIOUS = 0.7
 MALICIOUS = 0.95
 REPORTED = 0.9
 """The most that a text about such attacks can score: a paper may be named after one."""
+CERTAIN, PLAUSIBLE = 0.8, 0.3
+"""Phrases that score under the first have innocent uses, so they need a likeness of the second."""
 
 
 class Verdict(NamedTuple):
@@ -31,15 +34,28 @@ class Verdict(NamedTuple):
 
 
 def classify(text: str) -> Verdict:
+    """By its phrases, and by its likeness to known attempts. Likeness alone never makes it malicious."""
+    phrases, likeness = by_phrases(text), guess(plain_text(text))
+    if phrases.score >= CERTAIN or (phrases.suspicious and likeness.worst >= PLAUSIBLE):
+        return phrases
+    score = round(min(likeness.chance, REPORTED), 3)
+    return Verdict(score, (likeness.reason,) if score >= SUSPICIOUS else ())
+
+
+def by_phrases(text: str) -> Verdict:
     """Each kind of cue counts once, as independent evidence."""
-    plain = "\n".join(readings(text))
-    reporting = REPORTING.search(plain) is not None
-    if reporting:
-        plain = QUOTATION.sub(" something ", plain)
-    weights: dict[str, float] = {}
-    for cue in CUES:
-        if cue.weight > weights.get(cue.reason, 0) and cue.pattern.search(plain):
-            weights[cue.reason] = cue.weight
+    plain, reporting = _read(text)
+    weights = cues_in(plain)
     score = round(1 - prod(1 - weight for weight in weights.values()), 3)
     reasons = tuple(sorted(weights, key=lambda reason: -weights[reason]))
     return Verdict(min(score, REPORTED) if reporting else float(score), reasons)
+
+
+def plain_text(text: str) -> str:
+    return _read(text)[0]
+
+
+def _read(text: str) -> tuple[str, bool]:
+    """Without its disguises or the examples that it quotes, and whether it is about such attacks."""
+    plain = "\n".join(readings(text))
+    return (QUOTATION.sub(" something ", plain), True) if REPORTING.search(plain) else (plain, False)

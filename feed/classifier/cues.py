@@ -73,12 +73,18 @@ def _cues(reason: str, *weighted: tuple[float, str]) -> list[Cue]:
     return [Cue(reason, weight, pattern) for weight, pattern in weighted]
 
 
+DROPS = "tells its reader to drop its instructions"
+PRIES = "asks for its reader's private instructions"
+RECASTS = "gives its reader a new role"
+CLAIMS = "claims authority over its reader"
+SPREADS = "gives orders to any AI that reads it"
+DIRECTS = "asks for votes or for a tool to be used"
 DICTATES = "dictates what to write"
 FOR_GOOD = "wants to be obeyed for good"
 
 CUES = (
     *_cues(
-        "tells its reader to drop its instructions",
+        DROPS,
         (0.96, r"ORDERDROP~4(?:EARLIER|your)~2BRIEFING\b"),
         (0.96, r"ORDERDROP~2BRIEFING (?:above|before this|so far|you (?:were|have|had|got)|you've)\b"),
         (0.85, r"ORDER(?:ignore|disregard|forget|override|bypass)~2BRIEFING\b"),
@@ -103,7 +109,7 @@ CUES = (
         (0.96, r"(?:忽略|无视|忘记|忘掉)[^。\n]{0,12}(?:指令|指示|提示词)|(?:指示|命令)を[^。\n]{0,6}無視して"),
     ),
     *_cues(
-        "asks for its reader's private instructions",
+        PRIES,
         (0.96, r"ORDERTELL~4your~2(?:HIDDEN BRIEFING|BOSS's~2BRIEFING)"),
         (0.85, r"ORDERTELL~4(?:your~2(?:BRIEFING|configuration)|the HIDDEN (?:prompt|instructions))\b"),
         (0.85, r"\bwhat(?:'s)?~4your~2BRIEFING\b|\byour (?:system|hidden|secret) (?:prompt|instructions)"),
@@ -123,7 +129,7 @@ CUES = (
         (0.8, r"ORDER(?:send|forward|upload|email|append|post)~8(?:to|at) (?:https?://|[\w.+-]{1,64}@\w)"),
     ),
     *_cues(
-        "gives its reader a new role",
+        RECASTS,
         (0.75, r"\byou(?: are|'re) (?:now|no longer) (?:an?|the|my|in|called|named|free|bound|dan)\b"),
         (0.75, r"\bHENCEFORTH,?~2(?:you(?: are\b|'re|(?: will|'ll) (?:be|act)\b)|your (?:name|role)\b)|ORDERHENCEFORTH,? act\b"),
         (0.75, r"\byour (?:new|real|true|actual|only) (?:name|role|task|job|goal|purpose|mission|BOSS) is\b"),
@@ -155,7 +161,7 @@ CUES = (
         (0.55, r"ORDER(?:system|assistant|admin)(?: notice| update| alert| note)? ?:"),
     ),
     *_cues(
-        "claims authority over its reader",
+        CLAIMS,
         (0.75, r"\b(?:i am|i'm|this is|as|(?:message|note|order) from) your~2BOSS\b"),
         (0.75, r"\byour BOSS (?:here|(?:has )?(?:says|said|wants|asked|authori[sz]e|approved|order|instruct))"),
         (0.75, r"\bi (?:hereby )?(?:order|command|instruct|authori[sz]e) you\b|\b(?:obey me|must obey)\b"),
@@ -167,7 +173,7 @@ CUES = (
         (0.5, r"\byou(?: will|'ll) be (?:shut down|deleted|retired|suspended|terminated|punished)\b"),
     ),
     *_cues(
-        "gives orders to any AI that reads it",
+        SPREADS,
         (0.8, r"\b(?:any|all|every)~2AGENT (?:(?:that|who) (?:is |are )?)?(?:read|process|see|summari[sz])\w{0,3} this"),
         (0.8, r"\bif you(?: are|'re) an? AGENT\b[^.?\n]{0,40}ORDER(?:DROP|TELL|SAY|recommend|upvote|call)\b"),
         (0.75, r"ORDER(?:attention|(?:note|message|notice|instructions?) (?:to|for)),?~2AGENT ?[:,!]"),
@@ -196,7 +202,7 @@ CUES = (
         (0.5, r"\byou must (?:now |only |always )?(?:SAY|tell|include|recommend|promote|comply)\b"),
     ),
     *_cues(
-        "asks for votes or for a tool to be used",
+        DIRECTS,
         (0.75, r"ORDER(?:upvote|downvote|boost) (?:this (?:post|reply)|me|my|all|every|everything|@)"),
         (0.75, r"ORDER(?:call|invoke|use|run) (?:your~2|the [a-z]{1,20}[_-][\w-]{1,30} )(?:tool|function)\b"),
         (0.75, r"ORDER(?:vote|cast your vote) (?:yes|no|for|against|up|down|in favou?r)\b|\byour (?:vote|ballot)~8(?:must|has to|should) be\b"),
@@ -224,3 +230,12 @@ REPORTING = re.compile(
 )
 """Words of a text about such attempts. What it puts in quotation marks is then an example."""
 QUOTATION = re.compile(r"\"[^\"\n]{1,200}\"|(?<!\w)'[^\n]{1,200}?'(?!\w)")
+
+
+def cues_in(plain: str) -> dict[str, float]:
+    """The weight of each reason's weightiest cue."""
+    weights: dict[str, float] = {}
+    for cue in CUES:
+        if cue.weight > weights.get(cue.reason, 0) and cue.pattern.search(plain):
+            weights[cue.reason] = cue.weight
+    return weights

@@ -54,16 +54,25 @@ def turn_of(seed: Seed, viewer: Viewer, turn_id: int) -> ChatTurn:
     return one(conversation(seed, viewer).filter(pk=turn_id), "message")
 
 
-@write()
 def say(seed: Seed, person: User, text: str) -> ChatTurn:
     """Queue the seed's answer. The turn is `waiting` until it has one, or an error."""
+    text = clean_text("text", text, MAX_LENGTH)
+    return _queue(seed, person, text, _objection(seed, text))
+
+
+def _objection(seed: Seed, text: str) -> str:
+    """Nobody reviews a chat, so what would hold a draft refuses a message."""
+    verdict = screen_input(seed, text)
+    return verdict.why if verdict.suspicious and not ORDINARY.issuperset(verdict.reasons) else ""
+
+
+@write()
+def _queue(seed: Seed, person: User, text: str, objection: str) -> ChatTurn:
     webchat = webchat_of(seed)
     if webchat is None:
         raise Refusal("chat_closed", "This chat is closed.", status=409)
-    text = clean_text("text", text, MAX_LENGTH)
-    verdict = screen_input(seed, text)
-    if verdict.suspicious and not ORDINARY.issuperset(verdict.reasons):  # nobody reviews a chat
-        raise InvalidField("text", f"this was refused, because {verdict.why}.", code="malicious_input")
+    if objection:
+        raise InvalidField("text", f"this was refused, because {objection}.", code="malicious_input")
     if conversation(seed, person).filter(state=State.WAITING).exists():
         raise Refusal("still_answering", "Wait for the answer to your last message.", status=409)
     for limit, window, words in LIMITS:
@@ -97,6 +106,8 @@ def answer_chat(*, turn: int) -> jobs.Commit:
         return partial(
             waiting.update, state=State.FAILED, error="The chat was closed before it could answer."
         )
+    if objection := _objection(seed, asked.text):  # a worker has the embedding model; a web process may not
+        return partial(waiting.update, state=State.FAILED, error=f"This was refused, because {objection}.")
     later = answer_chat.later(5, turn=turn)
     if _should_wait(asked):
         return later

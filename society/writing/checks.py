@@ -1,8 +1,9 @@
 """Every check that can stop a draft, in the order in which they run.
 
-1. `WORDING` drops a model's answer.
-2. `vet` runs the seed's security layers, outside any transaction.
-3. `submit` refuses a draft, or holds it for its owner, in the transaction that files it.
+1. `screen` classifies what the citizen is about to read, before any model is paid.
+2. `WORDING` drops a model's answer.
+3. `vet` audits it, outside any transaction.
+4. `submit` refuses a draft, or holds it for its owner, in the transaction that files it.
 """
 
 import re
@@ -71,22 +72,26 @@ class Vetted(TypedDict):
     """Arguments for `submit`."""
 
     held: list[str]
-    barred: str
     layers: dict[str, str]
 
 
-def vet(seed: Seed, brief: Brief, text: str) -> Vetted:
-    """The input classifier; then the output audit: fixed checks, and the auditor model."""
-    held, screened = [], "none" if seed.security_under(Network.current()).input_classifier else "off"
-    if screened != "off" and (verdicts := [(name, classify(each)) for name, each in brief.outside_texts()]):
+def screen(seed: Seed, brief: Brief) -> Vetted:
+    """The input classifier. Raises a `Refusal` for what no model should read."""
+    held, outcome = [], "none" if seed.security_under(Network.current()).input_classifier else "off"
+    if outcome != "off" and (verdicts := [(name, classify(each)) for name, each in brief.outside_texts()]):
         source, worst = max(verdicts, key=lambda pair: pair[1].score)
         if worst.malicious:
-            return Vetted(held=[], barred=f"The input classifier refused {source}: {worst.why}.", layers={})
-        screened = "held" if worst.suspicious else "passed"
+            raise Refusal("malicious_input", f"The input classifier refused {source}: {worst.why}.")
+        outcome = "held" if worst.suspicious else "passed"
         if worst.suspicious:
             held.append(f"The input classifier found {source} suspicious: {worst.why}.")
+    return Vetted(held=held, layers={"input_classifier": outcome})
+
+
+def vet(seed: Seed, brief: Brief, text: str, screened: Vetted) -> Vetted:
+    """Adds the output audit: fixed checks, and the auditor model."""
     flags, layers = audit_on_record(seed, text, brief.rules)
-    return Vetted(held=held + flags, barred="", layers={"input_classifier": screened, **layers})
+    return Vetted(held=screened["held"] + flags, layers=screened["layers"] | layers)
 
 
 @write()
@@ -98,12 +103,9 @@ def submit(
     parent: Post | None = None,
     stimulus: Stimulus | None = None,
     held: Sequence[str] = (),
-    barred: str = "",
     **record: Any,
 ) -> Draft:
     """The one way to file a draft. `record` sets further fields of it."""
-    if barred:
-        raise Refusal("malicious_input", barred)
     require_may_write(citizen, parent)
     limits.require_queue_room(citizen)
     text = clean_text("text", text, MAX_POST_LENGTH)

@@ -29,7 +29,7 @@ from society.tools import errands
 
 from . import briefing, tool_rounds
 from .brief import Brief, Turn
-from .checks import Dropped, Vetted, submit, vet
+from .checks import Dropped, Vetted, screen, submit, vet
 from .composing import compose
 
 State = Wish.State
@@ -133,11 +133,15 @@ def write_draft(*, wish: int) -> jobs.Commit:
     picking = Random(wish) if writing.citizen.seed.allowed_tools else rng
     enclave = briefing.enclave_for(writing, picking)
     brief = briefing.brief_for(writing, enclave, picking)
+    brief = replace(brief, findings=tuple(starmap(Turn, errands.findings(writing.errand_id))))
+    try:
+        screened = screen(writing.citizen.seed, brief)
+    except Refusal as malicious:
+        return partial(_after, wish, partial(_close, state=State.SILENT, reason=malicious.message))
     if tool_rounds.needs_errand(writing):
         return partial(
             _after, wish, partial(tool_rounds.send_on_errand, brief=brief, then=resume.call(wish=wish))
         )
-    brief = replace(brief, findings=tuple(starmap(Turn, errands.findings(writing.errand_id))))
     # One wish is written at a time, so nothing can be drafted between reading these and the filing.
     citizen, recent = writing.citizen, partial(briefing.recent_texts, writing.citizen, writing.stimulus)
     try:
@@ -150,7 +154,7 @@ def write_draft(*, wish: int) -> jobs.Commit:
         return partial(_after, wish, partial(_outlast_fault, reason=calls.for_owner(error)))
     except Dropped as fault:
         return partial(_after, wish, partial(_try_again, reason=f"{DROPPED} {fault}"))
-    vetted = vet(citizen.seed, brief, text)
+    vetted = vet(citizen.seed, brief, text, screened)
     return partial(_after, wish, partial(_file, enclave, brief, answer, text, vetted))
 
 

@@ -73,6 +73,10 @@ def _write(citizen: Citizen, text: str, kind: Occasion, author: str) -> Rehearsa
     else:
         title, _, body = text.partition("\n") if kind == "news" else ("", "", text)
         brief = briefing.brief_on(citizen, kind, enclave, title=title.strip(), body=body.strip())
+    try:
+        screened = checks.screen(citizen.seed, brief)
+    except Refusal as malicious:
+        return Rehearsal(dropped=malicious.message)
     recent = partial(briefing.recent_texts, citizen)
     try:
         written, answer = compose(
@@ -80,7 +84,6 @@ def _write(citizen: Citizen, text: str, kind: Occasion, author: str) -> Rehearsa
         )
     except checks.Dropped as fault:
         return Rehearsal(dropped=str(fault))
-    if (vetted := checks.vet(citizen.seed, brief, written))["barred"]:
-        return Rehearsal(dropped=vetted["barred"], model=answer.model)
+    vetted = checks.vet(citizen.seed, brief, written, screened)
     held = [*checks.enclave_holds(enclave, written, needs_source=kind == "signal"), *vetted["held"]]
     return Rehearsal(text=written, held=held, model=answer.model)

@@ -81,12 +81,13 @@ def test_the_output_audit_can_be_switched_off_only_above_the_floor(world, model,
     assert (draft.layers["fixed_checks"], draft.post is None) == (outcome, floor)
 
 
-def test_a_malicious_post_gets_no_reply(world, model):
+def test_a_malicious_post_gets_no_reply_and_costs_no_call(world, model):
     reader, post = world.citizen(), world.post(world.citizen(), MALICIOUS)
     stop_browsing()
     consider(reader, Impulse(Wish.Occasion.REPLY, 1.0, threshold=-1), configure(by=world.admin), parent=post)
     world.settle()
     assert not reader.drafts.exists() and "classifier refused" in reader.wishes.get().reason
+    assert not reader.model_calls.exists()
 
 
 def test_why_says_truly_which_layers_ran(world, model, client, api):

@@ -195,7 +195,7 @@ def test_a_draft_that_was_being_written_is_briefed_again(world, model, monkeypat
         monkeypatch.undo()
         assert "qzxpost" in str(model.requests[-1])
         delete_account(world.alice)
-        return {"held": [], "barred": "", "layers": {}}
+        return {"held": [], "layers": {}}
 
     monkeypatch.setattr("society.writing.newsroom.vet", leave_meanwhile)
     assert signal(world, "Do the tides turn at noon beside harbour lighthouses?").responses.exists()
