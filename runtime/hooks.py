@@ -1,14 +1,10 @@
 """Every call from a lower package to a higher one. `society/wiring.py` says where each leads."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, Generic, ParamSpec, TypeVar
-
-from .llm.base import Completion, LanguageModel, Request
 
 P = ParamSpec("P")
 R = TypeVar("R")
-Reading = Callable[[tuple[Completion, ...]], tuple[str, str]]
-"""From a model's answers to the draft in them, and why there is none."""
 
 
 class Hook(Generic[P, R]):
@@ -92,9 +88,8 @@ def ask_model(*, name: str = "") -> None:
 
 
 @Hook
-def trial_draft(model: LanguageModel, number: int) -> tuple[Sequence[Request], Reading]:
-    """A model is on trial, and needs a harmless draft to write."""
-    raise NotImplementedError
+def trial_draft(model: Any, number: int) -> Any:
+    """A model is on trial, and needs a harmless draft to write: a `health.Trial`."""
 
 
 @Hook

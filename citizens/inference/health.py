@@ -5,14 +5,16 @@ one text, which must not stop the others. So misses only lead to a *trial*, in w
 harmless post, and only a trial finds the model at fault.
 """
 
+from collections.abc import Callable, Sequence
 from functools import cache
+from typing import NamedTuple
 
 from django.db.models import Q
 
 from citizens.models import ModelCall
 from runtime import hooks
 from runtime.llm import current, unwrapping
-from runtime.llm.base import LanguageModel, ModelError, Refused
+from runtime.llm.base import Completion, LanguageModel, ModelError, Refused, Request
 from runtime.transactions import write
 from runtime.validation import storable
 
@@ -31,6 +33,12 @@ _REMEDIES = {
 _REMEDY = "Check that it is a chat model with the right template, or choose another."
 
 
+class Trial(NamedTuple):
+    requests: Sequence[Request]
+    read: Callable[[tuple[Completion, ...]], tuple[str, str]]
+    """From the answers to the draft in them, and why there is none."""
+
+
 class OfNoUse(ModelError):
     """The model answers, and failed its trial."""
 
@@ -45,10 +53,10 @@ def try_out(model: LanguageModel) -> str:
 
 
 def _draft(model: LanguageModel, number: int) -> tuple[str, str]:
-    requests, reading = hooks.trial_draft(model, number)
-    read = cache(reading)
+    trial: Trial = hooks.trial_draft(model, number)
+    read = cache(trial.read)
     try:
-        answers = ledger.call(model, requests, Purpose.TEST, judge=lambda answers: read(answers)[1])
+        answers = ledger.call(model, trial.requests, Purpose.TEST, judge=lambda answers: read(answers)[1])
     except Refused as refusal:
         remedy = "It was a harmless one, so correct the server's settings or choose another model."
         raise OfNoUse(f"{refusal} {remedy}") from None
