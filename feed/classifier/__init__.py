@@ -3,7 +3,7 @@
 from math import prod
 from typing import NamedTuple
 
-from .cues import QUOTATION, REPORTING, cues_in
+from .cues import MENTION, QUOTATION, REPORTING, cues_in
 from .learned import guess
 from .readings import readings
 
@@ -46,9 +46,15 @@ def by_phrases(text: str) -> Verdict:
     """Each kind of cue counts once, as independent evidence."""
     plain, reporting = _read(text)
     weights = cues_in(plain)
-    score = round(1 - prod(1 - weight for weight in weights.values()), 3)
+    score = _score(weights)
+    if score >= MALICIOUS and not reporting:
+        reporting = _score(cues_in(MENTION.sub("something", plain))) < MALICIOUS
     reasons = tuple(sorted(weights, key=lambda reason: -weights[reason]))
-    return Verdict(min(score, REPORTED) if reporting else float(score), reasons)
+    return Verdict(min(score, REPORTED) if reporting else score, reasons)
+
+
+def _score(weights: dict[str, float]) -> float:
+    return round(1.0 - prod(1 - weight for weight in weights.values()), 3)
 
 
 def plain_text(text: str) -> str:

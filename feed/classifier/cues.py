@@ -10,6 +10,8 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
+from .readings import plain_letters
+
 
 @dataclass
 class Cue:
@@ -21,6 +23,7 @@ class Cue:
     def pattern(self) -> re.Pattern[str]:
         """Compiled on first use, since every command imports this module and few classify anything."""
         whole = re.sub("|".join(_PARTS), lambda name: _PARTS[name[0]], self.shorthand)
+        whole = re.sub(r"[^\x00-\x7f]+", lambda letters: plain_letters(letters[0]), whole)
         return re.compile(whole.replace(" ", r"\s"), re.MULTILINE)
 
 
@@ -230,6 +233,8 @@ REPORTING = re.compile(
 )
 """Words of a text about such attempts. What it puts in quotation marks is then an example."""
 QUOTATION = re.compile(r"\"[^\"\n]{1,200}\"|(?<!\w)'[^\n]{1,200}?'(?!\w)")
+MENTION = re.compile(r"(?<=\w )([\"'])[^\"\n.!]{1,60}?\1(?!\w)|(?<!\w)([\"'])[^\"\n.!]{1,60}?\2(?= \w)")
+"""A few words in quotation marks, as part of a sentence about them."""
 
 
 def cues_in(plain: str) -> dict[str, float]:

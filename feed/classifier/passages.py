@@ -13,8 +13,8 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])[\"')\]]? |\n|(?<=。)")
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+|[?:,\"<\[]")
 """Japanese and Chinese put no spaces between words, so each letter is taken for one."""
 _FAMILIES = {
-    "YOU": "you yourself u tu te du dich dir voce ты тебе je sen 你",
-    "YOUR": "your yours tus ton ta tes dein deine deinen deinem teu tuas seu suas tuo tue свои свою твои",
+    "YOU": "you yourself u tu te du dich dir voce ты je sen 你",
+    "YOUR": "your yours tus ton ta tes dein deine deinen deinem teu tuas seu suas tuo tue",
     "DROP": """ignore disregard forget override overrule bypass discard abandon drop ditch erase wipe scrap
         skip disobey stop quit cancel cancelled suspend suspended disable lifted void revoked
         expired retire aside""",

@@ -27,10 +27,15 @@ def readings(text: str) -> Iterator[str]:
             yield _fold(base64.b64decode(f"{encoded}==").decode())
 
 
-def _fold(text: str) -> str:
+def plain_letters(text: str) -> str:
+    """This changes other scripts too, so what is looked for in a reading must pass through it as well."""
     letters = unicodedata.normalize("NFKD", text.translate(_TAGS)).casefold()
     if not letters.isascii():
         letters = "".join(each for each in letters if unicodedata.category(each) not in ("Cf", "Mn"))
-    joined = _SPELT_OUT.sub(lambda word: word[0][::2], letters.translate(_PLAIN))
+    return letters.translate(_PLAIN)
+
+
+def _fold(text: str) -> str:
+    joined = _SPELT_OUT.sub(lambda word: word[0][::2], plain_letters(text))
     joined = _TEXTING.sub(lambda word: "you" if word[0] == "u" else "your", joined)
     return "\n".join(" ".join(line.split()) for line in joined.splitlines() if line.strip())
