@@ -1,6 +1,7 @@
 """Settings come from the environment, or `.env` in the data folder. See docs/settings.md."""
 
 import os
+import re
 import sys
 from contextlib import suppress
 from datetime import timedelta
@@ -27,8 +28,16 @@ for _name, _value in env_file.read(WUNDERLAND_HOME / ".env").items():
     os.environ.setdefault(_name, _value)
 
 
+def _text(name: str, default: str = "") -> str:
+    """django-environ takes whatever follows a leading `$` for another variable's name, though it be a key."""
+    text = os.environ.get(name, default)
+    other = text.lstrip("$")
+    names_another = other in os.environ or re.fullmatch(r"[A-Z][A-Z\d_]*", other)
+    return str(env.str(name, default)) if names_another else text
+
+
 def _number(name: str, default: int) -> int:
-    text = env.str(name, "").strip() or str(default)
+    text = _text(name).strip() or str(default)
     if not text.isdecimal():
         raise ImproperlyConfigured(f"{name} must be a whole number.")
     return int(text)
@@ -37,8 +46,8 @@ def _number(name: str, default: int) -> int:
 def _url(name: str, *schemes: str) -> str:
     """A library's own complaint could quote part of the password."""
     with suppress(ValueError):
-        if (parts := urlsplit(env.str(name))).scheme in schemes and parts.port != 0 and "@" not in parts.path:
-            return str(env.str(name))
+        if (parts := urlsplit(_text(name))).scheme in schemes and parts.port != 0 and "@" not in parts.path:
+            return _text(name)
     shape = f"{schemes[0]}://user:password@host:port/database"
     raise ImproperlyConfigured(
         f"{name} must look like {shape}, with any / # ? @ in the password percent-encoded."
@@ -46,23 +55,23 @@ def _url(name: str, *schemes: str) -> str:
 
 
 def _choice(name: str, default: str, *others: str) -> str:
-    if (chosen := env.str(name, "").strip().lower() or default) not in (default, *others):
+    if (chosen := _text(name).strip().lower() or default) not in (default, *others):
         raise ImproperlyConfigured(f"{name} must be one of {', '.join([default, *others])}.")
     return chosen
 
 
-WUNDERLAND_LLM = env.str("WUNDERLAND_LLM", "").strip() or provider_with_key(os.environ) or "embedded"
-WUNDERLAND_LLM_BASE_URL = env.str("WUNDERLAND_LLM_BASE_URL", "")
-WUNDERLAND_LLM_API_KEY = env.str("WUNDERLAND_LLM_API_KEY", "")
+WUNDERLAND_LLM = _text("WUNDERLAND_LLM").strip() or provider_with_key(os.environ) or "embedded"
+WUNDERLAND_LLM_BASE_URL = _text("WUNDERLAND_LLM_BASE_URL")
+WUNDERLAND_LLM_API_KEY = _text("WUNDERLAND_LLM_API_KEY")
 WUNDERLAND_EMBEDDINGS = WUNDERLAND_LLM.lower() != "none" and env.bool("WUNDERLAND_EMBEDDINGS", True)
-WUNDERLAND_NEWS = env.str("WUNDERLAND_NEWS", "on").lower() not in {"off", "0", "false", "no"}
-WUNDERLAND_URL = env.str("WUNDERLAND_URL", "").rstrip("/")
-SEMANTIC_SCHOLAR_API_KEY = env.str("SEMANTIC_SCHOLAR_API_KEY", "")
-REDIS_URL = env.str("REDIS_URL", "")
-EMAIL_URL = env.str("EMAIL_URL", "")
-SOLANA_RPC_URL = env.str("SOLANA_RPC_URL", "").strip()
-SOLANA_TREASURY = env.str("SOLANA_TREASURY", "").strip()
-SOLANA_FEE_KEY = env.str("SOLANA_FEE_KEY", "").strip()
+WUNDERLAND_NEWS = _text("WUNDERLAND_NEWS", "on").lower() not in {"off", "0", "false", "no"}
+WUNDERLAND_URL = _text("WUNDERLAND_URL").rstrip("/")
+SEMANTIC_SCHOLAR_API_KEY = _text("SEMANTIC_SCHOLAR_API_KEY")
+REDIS_URL = _text("REDIS_URL")
+EMAIL_URL = _text("EMAIL_URL")
+SOLANA_RPC_URL = _text("SOLANA_RPC_URL").strip()
+SOLANA_TREASURY = _text("SOLANA_TREASURY").strip()
+SOLANA_FEE_KEY = _text("SOLANA_FEE_KEY").strip()
 if sys.argv[1:2] not in (
     ["solanakey"],
     ["restore"],
@@ -72,7 +81,9 @@ if sys.argv[1:2] not in (
 WUNDERLAND_VISITOR_REQUESTS = _number("WUNDERLAND_VISITOR_REQUESTS", 3000)
 WUNDERLAND_SOCKETS_PER_CLIENT = _number("WUNDERLAND_SOCKETS_PER_CLIENT", 100)
 
-WUNDERLAND_SECRET_KEY = env.str("WUNDERLAND_SECRET_KEY", "").strip()
+WUNDERLAND_SECRET_KEY = _text("WUNDERLAND_SECRET_KEY").strip()
+if WUNDERLAND_SECRET_KEY.startswith("$") and (WUNDERLAND_HOME / "secret_key").exists():
+    WUNDERLAND_SECRET_KEY = ""  # a release that read it as empty has sealed this world with the file
 SECRET_KEY = WUNDERLAND_SECRET_KEY or secret_key(WUNDERLAND_HOME)
 DEBUG = env.bool("WUNDERLAND_DEBUG", False)
 
@@ -169,7 +180,7 @@ WHITENOISE_USE_FINDERS = True
 
 # WAL alone still gives lock errors when a reader turns writer; IMMEDIATE makes writers queue.
 SQLITE_OPTIONS = {"transaction_mode": "IMMEDIATE", "timeout": 20, "init_command": "PRAGMA journal_mode=WAL"}
-if env.str("DATABASE_URL", ""):
+if _text("DATABASE_URL"):
     DATABASES = {
         "default": env.db_url_config(
             _url("DATABASE_URL", "postgres", "postgresql", "psql", "pgsql", "sqlite")
@@ -228,7 +239,7 @@ PASSWORD_RESET_TIMEOUT = 2 * 3600
 if EMAIL_URL:
     globals().update(env.email("EMAIL_URL"))
     EMAIL_TIMEOUT = 20
-DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", f"Wunderland <wunderland@{_public.hostname or 'localhost'}>")
+DEFAULT_FROM_EMAIL = _text("EMAIL_FROM", f"Wunderland <wunderland@{_public.hostname or 'localhost'}>")
 
 TIME_ZONE = "UTC"
 USE_I18N = False

@@ -1,9 +1,11 @@
 import os
+import runpy
 import subprocess
 import sys
 
 import pytest
 
+import wunderland_site.settings
 from runtime import env_file
 
 
@@ -78,3 +80,28 @@ def test_the_settings_take_the_file_after_the_environment_and_print_no_key(tmp_p
     done = subprocess.run([sys.executable, "-c", code], env=variables, capture_output=True, text=True)
     assert done.stdout == "sk-1 none\n"
     assert "line 3: left out" in done.stderr and "sk-" not in done.stderr
+
+
+@pytest.fixture
+def settings_from(tmp_path, monkeypatch):
+    def load(text):
+        (tmp_path / ".env").write_text(text)
+        monkeypatch.setattr(os, "environ", variables := {"WUNDERLAND_HOME": str(tmp_path)})
+        monkeypatch.setattr("environ.Env.ENVIRON", variables)
+        return runpy.run_path(wunderland_site.settings.__file__, run_name="wunderland_site.other")
+
+    return load
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"), [("$2b$x7-k", "$2b$x7-k"), ("$x7k", "$x7k"), ("$GROQ_KEY", "sk-1"), ("$UNSET", "")]
+)
+def test_a_leading_dollar_is_part_of_a_key_unless_it_names_a_variable(settings_from, written, meant):
+    found = settings_from(f"GROQ_KEY=sk-1\nWUNDERLAND_LLM_API_KEY={written}")
+    assert found["WUNDERLAND_LLM_API_KEY"] == meant
+
+
+def test_a_world_sealed_while_such_a_secret_key_read_as_empty_still_opens(settings_from, tmp_path):
+    assert settings_from("WUNDERLAND_SECRET_KEY=$x7-k")["SECRET_KEY"] == "$x7-k"
+    (tmp_path / "secret_key").write_text("generated")
+    assert settings_from("WUNDERLAND_SECRET_KEY=$x7-k")["SECRET_KEY"] == "generated"
