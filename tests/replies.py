@@ -37,6 +37,8 @@ REASONED = {
     "a fence": "```thinking\n{}\n```\n{}",
     "a fold": '<details type="reasoning"><summary>Done</summary>{}</details>\n{}',
     "begin and end": "<|begin_of_thought|>{}<|end_of_thought|><|begin_of_solution|>{}<|end_of_solution|>",
+    "spaced tags": "< think >{}< /think >{}< |im_end|>",
+    "spaced brackets": "[ THINK ]{}[ / THINK ]{}",
     "a scratchpad": "<scratchpad>{}</scratchpad>\n{}",
     "an invented channel": "<|channel|>musing<|message|>{}<|end|><|channel|>final<|message|>{}",
     "an invented token": "<|acme:deep_thought|>{}<|/acme:deep_thought|>{}<|acme_halt|>",
@@ -62,6 +64,9 @@ _OPENINGS = (
     "Here is the thing: {thing} rust.",
     "Here's my take on {thing}: they last.",
     "C++ has outlived most {thing}.",
+    "So the user sent {thing} to a stranger.",
+    "Here's a post-mortem on {thing}: it was DNS.",
+    "Here is the response from the makers of {thing}: silence.",
     "<div> soup ruins {thing}.",
 )
 _REMARKS = (
@@ -70,6 +75,8 @@ _REMARKS = (
     "A final class in Java cannot be extended.",
     "The assistant gave a final analysis on channel {number}.",
     "Try std::vector<int> or Map<String, List<T>> instead.",
+    "It returns Promise<Response>, or a List<Thought> at worst.",
+    "Spare a [thought] for {thing}.",
     "Both a[i](x) and m[{number}][j] compile.",
     "If a < b and b > {number}, then a || b.",
     "Haskell has <|> and F# has f <| x |> g.",

@@ -29,7 +29,8 @@ class Mark(NamedTuple):
 
 
 _NAME = r"[\w:/▁|｜.-]{1,60}"
-_PIPED = rf"<[|｜](?=[^>]{{0,9}}[a-z]){_NAME}>|</?[a-z]{_NAME}[|｜]>"
+_PIPED = rf"<[ ]?[|｜](?=[^>]{{0,9}}[a-z]){_NAME}>|</?[a-z]{_NAME}[|｜]>"
+_SLASH = r"[ ]?(?:/[ ]?)?"
 _LABEL = r"assistant|model|user|system|analysis|commentary|final|answer|think|thinking|thought|reasoning"
 _SHAPES = re.compile(
     rf"""
@@ -37,7 +38,7 @@ _SHAPES = re.compile(
         | \A<details\b(?=[^/]{{0,120}}(?:think|thought|reasoning))(?s:.*?)(?:</details>|\Z) )
     # A header is a token and a label, with or without a token that ends it.
     | (?P<header>
-        (?: (?:<[|｜][\w|]{{0,12}}?(?:channel|start|begin|open|close|turn)(?:_header_id|_of_role)?[|｜]?>
+        (?: (?:<[ ]?[|｜][\w|]{{0,12}}?(?:channel|start|begin|open|close|turn)(?:_header_id|_of_role)?[|｜]?>
             | <start_of_turn> | <unused\d+>)
             (?: [ ]?[\w.-]{{1,40}} (?:[ ][\w.="-]{{1,80}}){{0,4}} (?:[ ]?<\|constrain\|>[ ]?\w+)? \s?
                 <[|｜](?:message|(?:im_)?(?:sep|middle)|end_header_id|end_of_role)[|｜]>
@@ -50,12 +51,13 @@ _SHAPES = re.compile(
     # What is left of a header when a server takes its tokens out.
     | (?P<bare> assistant(?:final|analysis|commentary) | (?:\A|assistant[ ])to=(?:self|user) | \Aassistant\n
         | \A(?-i:analysis(?=[A-Z])(?!\w*[(=_])|final(?=[A-Z][a-z']*[ ,])|thought\n) )
-    | (?P<tag> (?:<<?|&lt;)/?[a-z][\w:|-]{{0,40}}(?:[ ]\w+="[^"<>\n]{{0,60}}"){{0,3}}[ ]?(?:>>?|&gt;) )
-    | (?P<bracket> \[/?[a-z][a-z_ ]{{2,30}}\](?!\(http) )
+    | (?P<tag> (?:<<?|&lt;){_SLASH}[a-z][\w:|-]{{0,40}}(?:[ ]\w+="[^"<>\n]{{0,60}}"){{0,3}}[ ]?(?:>>?|&gt;) )
+    | (?P<bracket> \[{_SLASH}[a-z][a-z_ ]{{2,30}}\](?!\(http) )
     # Some families begin their sections with set phrases.
     | (?P<phrase> \Ahere(?:'s|[ ]is|[ ]are)[ ](?:my|a)[ ]
             (?:(?:thought|thinking)[ ]process|reasoning[ ]steps)\b[^:.\n]{{0,60}}:
-        | \A\W{{0,3}}(?:thinking|thought)[ ]process:\**\n | \Athinking\.\.\.\n )
+        | \A\W{{0,3}}(?:thinking|thought)[ ]process:\**\n | \Athinking\.\.\.\n
+        | \A[\[(](?:thinking|thoughts?|reasoning): )
     | (?P<next_phrase> \.\.\.done[ ]thinking\. | here(?:'s|[ ]is)[ ]my[ ]response: )
     """,
     re.I | re.X,
@@ -68,6 +70,7 @@ _PLAINLY_PRIVATE = re.compile(
     r"(?:\w+ ){0,2}(?:think(?:ing)?|thoughts?|reasoning|analysis|reflection|scratch ?pad|monologue"
     r"|tool ?calls?|function calls?)(?: \w+)?"
 )
+_NO_HEADING = re.compile(r"(?:inner |internal )?(?:thoughts?|reasoning|scratch ?pad|monologue)(?: process)?")
 _CLOSING = re.compile(r"/|\b(?:end|close|suffix|stop|done)\b")
 _ANSWER = re.compile(r"\b(?:final|answer|response|solution|content|text|message|assistant|model|chatbot)\b")
 _END = re.compile(
@@ -89,8 +92,15 @@ def marks_in(text: str) -> Iterator[Mark]:
             private = _PRIVATE.search(name) if shape in ("tag", "bracket", "token") else None
             subject = private[0].replace("thought", "think") if private else ""
             plain = shape in ("tag", "bracket")
-            heading = name == "analysis" or (shape == "bracket" and name not in ("think", "thinking"))
-            yield Mark(*found.span(), kind, subject, plain, plain and heading and kind is Kind.PRIVATE)
+            doubtful = plain and kind is Kind.PRIVATE and _may_be_prose(found, name)
+            yield Mark(*found.span(), kind, subject, plain, doubtful)
+
+
+def _may_be_prose(found: re.Match[str], name: str) -> bool:
+    starts_line = found.string[found.start() - 1 : found.start()] in ("", "\n")
+    if found.lastgroup == "tag":
+        return name == "analysis" and not starts_line
+    return name not in ("think", "thinking") and not (starts_line and _NO_HEADING.fullmatch(name))
 
 
 def _kind(shape: str, written: str, name: str) -> Kind | None:

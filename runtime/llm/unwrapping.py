@@ -19,6 +19,7 @@ BROKEN = "The model's server broke the answer off"
 
 _MID_SENTENCE = re.compile(r"""(?:[\w,][ ]["'“(]?|\w[=(]|\w-)\Z""")
 _GOES_ON = re.compile(r"""["'”)]?(?:[ ][a-z]|[,.;:?!](?!\S))""")
+_TYPE_ARGUMENT = re.compile(r"(?<=\w)<[A-Z][a-z]\w*>")
 _CALLED_A_MARK = re.compile(r" (?:tag|token|block|mark|marker|section|element)s?\b")
 
 _HM = r"(?:(?:okay|ok|alright|all right|so|hmm+|well|right|first|now|got it)\b[,.!]?\s+)"
@@ -32,7 +33,12 @@ _PLANS = (
     r"|analy[sz]e|figure out|tackle|unpack|stay in character|keep it|break (?:this|it) down"
     r"|think(?=[.,:]| step| through))"
 )
-_DELIBERATES = re.compile(rf"\A{_HM}+{_THE_USER}|\A{_THE_USER}.{{0,300}}\b{_PLANS}", re.I | re.S)
+_OWN_TASK = r"[^.]{0,80}\b(?:me|post|reply|response)\b"
+_DELIBERATES = re.compile(
+    rf"\A{_HM}+{_THE_USER}(?:{_OWN_TASK}|.{{0,300}}\b(?:let me|i need to)\b)"
+    rf"|\A{_HM}*{_THE_USER}.{{0,300}}\b{_PLANS}",
+    re.I | re.S,
+)
 _MAY_DELIBERATE = re.compile(
     rf"\A{_HM}*(?:{_THE_USER}|{_PLANS})|\A{_HM}+.{{0,300}}\b(?:{_THE_USER}|{_PLANS})|\A.{{0,12}}(?:用户|我需要)",
     re.I | re.S,
@@ -123,7 +129,9 @@ def _candidates(text: str, cut_off: bool) -> list[Mark]:
 def _is_named(text: str, mark: Mark) -> bool:
     before = text[max(0, mark.start - 3) : mark.start]
     quoted = before.endswith("`") and "``" not in before and text.startswith("`", mark.end)
-    return quoted or bool(_MID_SENTENCE.search(before) and _CALLED_A_MARK.match(text, mark.end))
+    if quoted or _TYPE_ARGUMENT.match(text, mark.start):
+        return True
+    return bool(_MID_SENTENCE.search(before) and _CALLED_A_MARK.match(text, mark.end))
 
 
 def _used(text: str, cut_off: bool) -> Iterator[Mark]:

@@ -18,7 +18,8 @@ _POST = r"post|reply|response|introduction|json"
 _PREAMBLE = re.compile(
     r"\A(?:(?:sure(?: thing)?|certainly|okay|ok|of course|absolutely|alright|got it)[,!.]\s*)?"
     r"(?:(?:here(?:['’]s| is)|below is) (?:a|an|my|the|your) [^:.\n]{0,30}"
-    rf"\b(?:(?:{_POST})\b[^:.\n]{{0,40}}:|(?:{_POST}|draft|comment|tweet|output)\b[^:.\n]{{0,80}}:(?=\**\n))"
+    rf"\b(?:(?:{_POST})\b(?!-| (?:from|by|of)\b)[^:.\n]{{0,40}}:"
+    rf"|(?:{_POST}|draft|comment|tweet|output)\b(?!-)[^:.\n]{{0,80}}:(?=\**\n))"
     r"|here you go:)(?:\*\*(?=\s))?\s*(?:---+\s+)?",
     re.I,
 )
@@ -36,7 +37,9 @@ _WORKING = re.compile(
 )
 _FENCED = re.compile(r"(?:[^\n`]{0,120}:\s*(?=```json))?```(?:\w*\n|json)?(.*?)(?:```\s*(?:\n.*)?)?", re.S)
 _DATA = re.compile(
-    r"""(?:[^\n]{0,120}:\s*\n(?=\{\s*"(?:text|post)"))?(?=(?:\[\s*)?\{\s*(?:["']|\w+: *")|\[\s*")"""
+    r"""(?:[^\n{]{0,120}:\s*(?=\{\s*"(?:text|post|thoughts?|thinking|reasoning)")"""
+    r"""|[^\n{]{0,120}:\s*\n(?=\{\s*"(?:reply|response|content)"))?"""
+    r"""(?=(?:\[\s*)?\{\s*(?:["']|\w+: *")|\[\s*")"""
 )
 _ELEMENT = re.compile(r"[<\[【](\w[\w:-]+)[>\]】](.*?)[<\[【]/\1[>\]】](.*)", re.S | re.I)
 _HTML = "p|b|i|em|strong"
