@@ -21,6 +21,10 @@ def now() -> datetime:
     return _virtual[-1].now if _virtual else datetime.now(UTC)
 
 
+def is_virtual() -> bool:
+    return bool(_virtual)
+
+
 def real_now() -> datetime:
     """For what a simulation cannot speed up, such as a provider's bill."""
     return datetime.now(UTC)

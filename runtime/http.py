@@ -8,11 +8,12 @@ import socket
 import ssl
 import time
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
 from contextlib import aclosing, suppress
 from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
-from typing import Any
+from typing import Any, ParamSpec
 
 import httpx
 
@@ -31,6 +32,7 @@ for _library in ("httpx", "httpcore"):
     logging.getLogger(_library).setLevel(logging.WARNING)
 
 Body = dict[str, Any]
+P = ParamSpec("P")
 
 
 class FetchError(Exception):
@@ -62,7 +64,7 @@ class Reply:
         return None
 
 
-def fetch(
+def begin(
     url: str,
     *,
     method: str = "GET",
@@ -72,8 +74,8 @@ def fetch(
     timeout: float = 20.0,
     public_only: bool = False,
     follow_redirects: bool = True,
-) -> Reply:
-    """Return the reply, whatever its status. `timeout` covers the whole call.
+) -> Future[Reply]:
+    """Cancelling it closes the connection. `timeout` covers the whole call.
 
     Pass `public_only=True` for any URL that a user supplied.
     """
@@ -83,12 +85,23 @@ def fetch(
         raise NotSent(f"A key or header for {target.host} holds a character that cannot be sent.")
     exchange = _follow if follow_redirects else _try
     body = {"json": json, "content": content}
-    # Only cancellation bounds a whole call; httpx's own time-outs restart with every byte.
-    call = asyncio.wait_for(exchange(method.upper(), target, sent, body, public_only), timeout)
-    try:
-        return asyncio.run_coroutine_threadsafe(call, background.loop()).result()
-    except TimeoutError:
-        raise FetchError(f"{target.host} did not answer within {timeout:g} seconds.") from None
+
+    async def call() -> Reply:
+        # Only cancellation bounds a whole call; httpx's own time-outs restart with every byte.
+        try:
+            return await asyncio.wait_for(exchange(method.upper(), target, sent, body, public_only), timeout)
+        except TimeoutError:
+            raise FetchError(f"{target.host} did not answer within {timeout:g} seconds.") from None
+
+    return asyncio.run_coroutine_threadsafe(call(), background.loop())
+
+
+def _waiting_for(start: Callable[P, Future[Reply]]) -> Callable[P, Reply]:
+    return lambda *args, **options: start(*args, **options).result()
+
+
+fetch = _waiting_for(begin)
+"""The reply, whatever its status."""
 
 
 @functools.cache

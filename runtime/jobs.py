@@ -7,15 +7,17 @@ sets a lease and an attempt number, makes any slow call outside a transaction, t
 
 import json
 import logging
+import math
 import time
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 from typing import Any, Generic, NamedTuple, ParamSpec, TypeVar, cast
 
-from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db import OperationalError, transaction
+from django.db.models import F, Q, QuerySet
 
 from . import clock, leases
 from .models import Job
@@ -37,6 +39,10 @@ class Call(NamedTuple):
     name: str
     arguments: dict[str, Any]
 
+    @property
+    def key(self) -> str:
+        return f"{self.name} {json.dumps(self.arguments, sort_keys=True)}"[:200]
+
 
 @dataclass(frozen=True)
 class Handle(Generic[P, R]):
@@ -47,6 +53,10 @@ class Handle(Generic[P, R]):
     queue: str = "default"
     lease_seconds: int = 30
     is_slow: bool = False
+    at_once: int | None = None
+    """How many one process runs side by side. Equal jobs never do."""
+    errors: int = MAX_ATTEMPTS
+    """The attempt on which an error, other than the database's being away, fails it for good."""
 
     def __post_init__(self) -> None:
         handlers[self.name] = self
@@ -78,6 +88,7 @@ class Handle(Generic[P, R]):
 handlers: dict[str, Handle[..., Any]] = {}
 wakers: list[Callable[[str], object]] = []
 """Each is called with a queue's name once there is work on it."""
+_running: list[Job] = []
 
 
 def quick(name: str) -> Callable[[Callable[P, R]], Handle[P, R]]:
@@ -85,16 +96,19 @@ def quick(name: str) -> Callable[[Callable[P, R]], Handle[P, R]]:
     return lambda function: Handle(name, function)
 
 
-def slow(name: str, *, queue: str, lease_seconds: int) -> Callable[[Callable[P, Commit]], Handle[P, Commit]]:
+def slow(
+    name: str, *, queue: str, lease_seconds: int, at_once: int | None = 4, errors: int = MAX_ATTEMPTS
+) -> Callable[[Callable[P, Commit]], Handle[P, Commit]]:
     """For a function that makes a slow call and returns the function that stores its result."""
-    return lambda function: Handle(name, function, queue, lease_seconds, is_slow=True)
+    return lambda function: Handle(
+        name, function, queue, lease_seconds, is_slow=True, at_once=at_once, errors=errors
+    )
 
 
 @write()
 def enqueue(call: Call, at: datetime | None = None) -> None:
     """If an equal job is waiting, it runs at the earlier of the two times instead."""
-    key = f"{call.name} {json.dumps(call.arguments, sort_keys=True)}"[:200]
-    queue, due_at = handlers[call.name].queue, at or clock.now()
+    key, queue, due_at = call.key, handlers[call.name].queue, at or clock.now()
     waiting = Job.objects.filter(key=key, state=Job.State.QUEUED).first()
     if waiting is None:
         Job.objects.create(**call._asdict(), key=key, queue=queue, due_at=due_at)
@@ -120,10 +134,23 @@ def wake(queue: str) -> None:
 
 def run_next(queue: str | None = None) -> bool:
     """Run one due job, of any queue if none is named. False when there was none."""
+    if job := next_due(queue):
+        run(job)
+    return job is not None
+
+
+def next_due(queue: str | None = None) -> Job | None:
     candidates = due().filter(queue=queue) if queue else due()
-    job = candidates.order_by("due_at", "id").first()
-    if job is None:
-        return False
+    if beside := [job for job in list(_running) if queue in (None, job.queue)]:
+        counts = Counter(job.name for job in beside)
+        full = [name for name, count in counts.items() if count >= (handlers[name].at_once or math.inf)]
+        equal = Q(key__in=[job.key for job in beside]) & ~Q(pk__in=[job.pk for job in beside])
+        candidates = candidates.exclude(Q(name__in=full) | equal)
+    return candidates.order_by("due_at", "id").first()
+
+
+def run(job: Job) -> None:
+    """Unless another worker claims it first."""
     handler = handlers.get(job.name)
     unclaimed = due().filter(pk=job.pk, attempt=job.attempt)
     if handler is None or job.attempt >= MAX_ATTEMPTS:
@@ -131,8 +158,11 @@ def run_next(queue: str | None = None) -> bool:
     elif unclaimed.update(
         state=Job.State.RUNNING, attempt=F("attempt") + 1, due_at=leases.first_end(handler.lease_seconds)
     ):
-        _attempt(job, handler, job.attempt + 1)
-    return True
+        _running.append(job)
+        try:
+            _attempt(job, handler, job.attempt + 1)
+        finally:
+            _running.remove(job)
 
 
 def _attempt(job: Job, handler: Handle[..., Any], attempt: int) -> None:
@@ -150,11 +180,22 @@ def _attempt(job: Job, handler: Handle[..., Any], attempt: int) -> None:
         logger.exception(
             "Job %(job)s (%(job_id)d) failed on attempt %(attempt)d", fields, extra={"fields": fields}
         )
+        most = MAX_ATTEMPTS if isinstance(error, OperationalError) else handler.errors
         mine.update(
-            state=Job.State.QUEUED if attempt < MAX_ATTEMPTS else Job.State.FAILED,
+            state=Job.State.QUEUED if attempt < most else Job.State.FAILED,
             due_at=clock.after(seconds=2 * 3**attempt),
-            error=f"{type(error).__name__}: {error}"[:1000],
+            error=_in_words(error),
         )
+
+
+def record_failure(call: Call, error: Exception) -> None:
+    """For work that failed before it could be queued. Staff see it among the failed jobs."""
+    failed = {"state": Job.State.FAILED, "due_at": clock.now(), "error": _in_words(error)}
+    Job.objects.create(**call._asdict(), key=call.key, queue=handlers[call.name].queue, **failed)
+
+
+def _in_words(error: Exception) -> str:
+    return f"{type(error).__name__}: {error}"[:1000]
 
 
 def release_leases() -> None:

@@ -40,6 +40,13 @@ class Network(models.Model):
         validators=_between(1, 10_000),
         help_text="How much the model is asked to write. Signals and introductions do not wait for it.",
     )
+    concurrent_drafts = models.PositiveIntegerField(
+        null=True,
+        blank=True,
+        validators=_between(1, 64),
+        help_text="Calls that each model is given at once, the last kept for people who wait. "
+        "Empty: 16 if it is hosted, 4 if embedded or compatible, 2 on Ollama.",
+    )
     max_posts_per_hour = models.PositiveIntegerField(
         default=12, validators=_between(1, 3_600), help_text="For each citizen, replies included."
     )
@@ -210,6 +217,8 @@ class Status(models.Model):
     detail = models.TextField(blank=True)
     failures = models.PositiveIntegerField(default=0)
     retry_at = models.DateTimeField(null=True, blank=True)
+    narrowed_to = models.PositiveIntegerField(default=0, help_text="A model's places when it last throttled.")
+    narrowed_at = models.DateTimeField(null=True, blank=True)
     at = models.DateTimeField(default=clock.now)
 
     class Meta:

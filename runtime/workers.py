@@ -9,7 +9,7 @@ from functools import partial
 
 from django.db import DatabaseError, connection
 
-from . import jobs, leases
+from . import crew, jobs, leases
 from .tasks import work
 
 logger = logging.getLogger(__name__)
@@ -22,10 +22,10 @@ _threads: list[tuple[threading.Thread, threading.Event]] = []
 
 
 def start(tick: Callable[[], object]) -> None:
-    """One thread for each queue and one for the scheduler."""
+    """The crew for the models' queue, a thread for each other queue, and one for the scheduler."""
     leases.keep()
-    alarms = {queue: threading.Event() for queue in jobs.QUEUES}
-    jobs.wakers.append(lambda queue: alarms[queue].set())
+    alarms = {queue: threading.Event() for queue in jobs.QUEUES if queue != "model"}
+    jobs.wakers.append(lambda queue: alarms[queue].set() if queue in alarms else crew.model.wake())
     for queue, alarm in alarms.items():
         _repeat(queue, partial(work.apply, args=[queue], throw=True), alarm, None)
     _repeat("scheduler", tick, threading.Event(), TICK_SECONDS)
@@ -35,6 +35,7 @@ def stop() -> None:
     """Let the jobs under way finish if they can do so soon, and hand the others back."""
     _stopping.set()
     deadline = time.monotonic() + GRACE_SECONDS
+    crew.model.stop(GRACE_SECONDS)
     for thread, alarm in _threads:
         alarm.set()
         thread.join(max(0, deadline - time.monotonic()))

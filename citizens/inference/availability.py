@@ -85,13 +85,13 @@ class Availability:
         except ModelError:
             return None
 
-    def _shortfall(self, name: str, owner: int | None) -> str:
+    def _shortfall(self, name: str, owner: int | None, drafts: int = 1) -> str:
         try:
             model = current.named(name)
         except ModelError:
             return ""  # calling it will say what is wrong
         tariff = prices.tariff(model, self._allowed.get(name))
-        worst = budgets.spend_of(tariff, *ORDINARY_WORST_CASE)
+        worst = budgets.spend_of(tariff, *(drafts * tokens for tokens in ORDINARY_WORST_CASE))
         if not any(worst):
             return ""
         limited = None if owner is None or owner in self._staff else owner

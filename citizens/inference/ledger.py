@@ -8,16 +8,27 @@ from collections.abc import Callable, Sequence
 
 from accounts.models import User
 from citizens.models import Citizen, ModelCall
-from runtime.llm import prices
-from runtime.llm.base import UNCACHED, Cached, Completion, LanguageModel, ModelError, Refused, Request
+from runtime.llm import prices, urgency
+from runtime.llm.base import (
+    UNCACHED,
+    Cached,
+    Completion,
+    LanguageModel,
+    ModelError,
+    NoFault,
+    Refused,
+    Request,
+    Throttled,
+)
 from runtime.llm.faults import NoSystemRole
 from runtime.models import AllowedModel, Network
 from runtime.transactions import write
 
-from . import budgets
+from . import budgets, places
 from .budgets import OverBudget, Spend
 
 Outcome = ModelCall.Outcome
+AWAITED = (ModelCall.Purpose.CHAT, ModelCall.Purpose.SAMPLE, ModelCall.Purpose.TEST)
 FRAMING_TOKENS = 32
 """Allowed for what a server wraps round each message."""
 TOOL_PROMPT_TOKENS = 1000
@@ -71,11 +82,14 @@ def _call(model: LanguageModel, requests: list[Request], entry: ModelCall, judge
     reserved = _count(entry, tariff, read, sum(request.max_tokens for request in requests), estimated=True)
     _reserve(entry, reserved)
     try:
-        completions = model.complete(requests)
+        with urgency.of(urgency.Urgency.PERSON if entry.purpose in AWAITED else urgency.now()):
+            completions = places.complete(model, requests)
     except ModelError as error:
         entry.outcome = Outcome.REFUSED if isinstance(error, Refused) else Outcome.FAILED
         entry.fault = str(error)
         _settle(entry, reserved, reserved if error.billed else _count(entry, tariff, 0, 0, estimated=False))
+        if error.retry and not isinstance(error, Throttled) and _later_calls_were_answered(entry):
+            raise NoFault(str(error)) from None
         raise
     read = max(each.prompt_tokens for each in completions)
     written = sum(each.completion_tokens for each in completions)
@@ -84,6 +98,11 @@ def _call(model: LanguageModel, requests: list[Request], entry: ModelCall, judge
     entry.outcome, entry.fault = Outcome.ANSWERED, judge(tuple(completions))
     _settle(entry, reserved, spent)
     return completions
+
+
+def _later_calls_were_answered(entry: ModelCall) -> bool:
+    """Then it hung or broke by itself, and the model needs no rest."""
+    return ModelCall.objects.filter(pk__gt=entry.pk, model=entry.model, outcome=Outcome.ANSWERED).exists()
 
 
 def _count(

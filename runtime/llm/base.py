@@ -107,6 +107,10 @@ class ModelError(Exception):
         self.retry_after = retry_after
 
 
+class Throttled(ModelError):
+    """The server asks to be called less."""
+
+
 class NoFault(ModelError):
     """A call came to nothing for a reason that says nothing about how the model is doing."""
 

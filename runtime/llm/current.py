@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from django.conf import settings
 
-from runtime import clock, hooks, jobs
+from runtime import clock, hooks, jobs, turns
 from runtime.live.events import emit
 from runtime.models import Status
 from runtime.transactions import write
@@ -174,7 +174,9 @@ def watching(name: str) -> Iterator[Watch]:
 
     watch = Watch(name, status(name))
     try:
-        watch.model.prepare(show)
+        if not watch.model.url:
+            with turns.aside(uses_database=True):
+                watch.model.prepare(show)
         yield watch
     except NoFault:
         _record_end(watch, works=bool(watch.works))
@@ -215,5 +217,6 @@ def _record_fault(watch: Watch, error: ModelError) -> None:
 @write()
 def _record(name: str, state: str, detail: str, *, failures: int = 0, wait: float | None = None) -> None:
     retry_at = None if wait is None else clock.after(seconds=wait)
-    Status(part=_part(name), state=state, detail=detail, failures=failures, retry_at=retry_at).save()
+    fields = {"state": state, "detail": detail, "failures": failures, "retry_at": retry_at, "at": clock.now()}
+    Status.objects.update_or_create(fields, part=_part(name))
     emit("status")

@@ -10,13 +10,15 @@ import sys
 import threading
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
 
-from runtime.http import FetchError, fetch
+from runtime.http import FetchError, begin
 from runtime.llm import cache, compatible, llama_server, machine, tool_choice
 from runtime.llm.base import SMALL_PARAMETERS, Completion, Message, ModelError, Progress, Refused, Request
+from runtime.llm.batch import Batch
 from runtime.llm.faults import body_of
 
 logger = logging.getLogger(__name__)
@@ -26,6 +28,7 @@ SMALL_SAMPLING = {"temperature": 0.65, "min_p": 0.0, "top_k": 40, "top_p": 0.95,
 TIMEOUT_SECONDS = 500
 TUNING = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1", "GOMP_SPINCOUNT": "2000"}
 """Huge pages halve the loading time. On a busy machine, threads that spin for each other barely advance."""
+TEMPLATE_TOKENS = 64
 LARGE_FILE = 10**9
 _CONTROL_TOKEN = re.compile(r"\s*[<\[].*[A-Za-z].*[>\]]\s*")
 _SMALL_BY_NAME = re.compile(r"(?<![\d.])(?:\d{2,3}m|0\.\d+b)(?![a-z])", re.I)
@@ -78,14 +81,16 @@ class EmbeddedModel:
             body["response_format"] = tool_choice.answer_format(functions)
         if request.avoid:
             body["grammar"] = _starting_with_none_of(request.avoid)
-        if (answer := compatible.completion_in(server.ask("/v1/chat/completions", body), request)) is None:
+        tokens = server.count(messages) + request.max_tokens
+        reply = server.ask("/v1/chat/completions", body, tokens=tokens)
+        if (answer := compatible.completion_in(reply, request)) is None:
             raise ModelError("The embedded model gave no answer.", retry=True)
         return tool_choice.read(answer) if functions else answer
 
 
 class _Server:
     def __init__(self, file: Path) -> None:
-        self._key = secrets.token_urlsafe()
+        self._key, self._batch = secrets.token_urlsafe(), Batch()
         size = file.stat().st_size
         threads = machine.threads() if size > LARGE_FILE else max(1, machine.threads() // 2)
         # A citizen's fixed prompt takes about a hundredth of the model's size.
@@ -111,12 +116,14 @@ class _Server:
         self.template: str = self.ask("/props")["chat_template"]
         self.parameters: int = self.ask("/v1/models")["data"][0]["meta"]["n_params"]
 
-    def ask(self, path: str, body: object = None) -> dict[str, Any]:
+    def ask(self, path: str, body: object = None, *, tokens: int = 0) -> dict[str, Any]:
+        """With `tokens`, it is work for the model, which waits for its place in the batch."""
         headers, method = {"Authorization": f"Bearer {self._key}"}, "GET" if body is None else "POST"
+        send = partial(
+            begin, self._address + path, method=method, headers=headers, json=body, timeout=TIMEOUT_SECONDS
+        )
         try:
-            reply = fetch(
-                self._address + path, method=method, headers=headers, json=body, timeout=TIMEOUT_SECONDS
-            )
+            reply = self._batch.run(tokens, send) if tokens else send().result()
         except FetchError:
             self.child.kill()
             self.child.wait()
@@ -127,6 +134,11 @@ class _Server:
         if error:
             raise Refused(f"The embedded model refused the request: {str(error.get('message'))[:200]}")
         return answer
+
+    def count(self, messages: Sequence[Message]) -> int:
+        """Their tokens, with room for what the chat template adds."""
+        text = "\n".join(each.content for each in messages)
+        return len(self.ask("/tokenize", {"content": text})["tokens"]) + TEMPLATE_TOKENS + 8 * len(messages)
 
     def as_text(self, text: str) -> str:
         """With a space in whatever would be read as one of this model's control tokens."""

@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from runtime.http import Reply
-from runtime.llm.base import ModelError, NoTools, Refused
+from runtime.llm.base import ModelError, NoTools, Refused, Throttled
 from runtime.llm.providers import Server
 
 LONGEST_DETAIL = 200
@@ -76,7 +76,7 @@ def _explain(reply: Reply, error: dict[str, Any], server: Server) -> ModelError:
             "add credit or raise the limit with the provider."
         )
     if status == 429:
-        return ModelError(
+        return Throttled(
             f"The model server is limiting how often it may be called{_detail(message, server.key)}. "
             "If that lasts, check the account's limits and credit, or lower Drafts per minute.",
             retry=True,

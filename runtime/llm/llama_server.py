@@ -25,11 +25,13 @@ def main() -> None:
     params.model.path, params.api_keys = given["file"], [given["key"]]
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = given["threads"]
     params.n_parallel, params.n_ctx, params.kv_unified = PLACES, CONTEXT_TOKENS, True
-    params.cache_ram_mib, params.n_ubatch = given["cache_mib"], 128
+    params.cache_ram_mib = given["cache_mib"]
+    # A request can be broken off, or join the others, only between two steps of this many tokens.
+    params.n_batch = params.n_ubatch = min(128, 32 * max(1, given["threads"] // 2))
     # The weights are rearranged for the CPU's vector instructions, so mapping them too would double them.
     params.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE
     params.ui = params.endpoint_slots = params.warmup = False
-    params.verbosity, params.n_threads_http = 1, 2 * PLACES
+    params.verbosity, params.n_threads_http = 1, 4 * PLACES
     server = xllamacpp.Server(params)
     sys.stdout.write(f"{server.listening_address}\n")
     sys.stdout.flush()

@@ -69,7 +69,7 @@ def _unasked(asked: set[int]) -> QuerySet[Citizen]:
 
 
 def _reach(signal: Signal, wanted: int, asked: set[int]) -> list[Wish]:
-    """Citizens that can publish at once come first. One with no room to write is not counted as reached."""
+    """Citizens that can write and publish at once come first. One with no room is not counted as reached."""
     network, stimulus = Network.current(), signal.stimulus
     if network.paused:
         return []
@@ -77,8 +77,9 @@ def _reach(signal: Signal, wanted: int, asked: set[int]) -> list[Wish]:
     fits = dict(zip(free, routing.fits(stimulus, tastes(free)).values(), strict=True))
     reached: list[Wish] = []
     availability = Availability(network)
+    writing = set(Wish.objects.filter(state=Wish.State.WRITING).values_list("citizen", flat=True))
     for citizen in sorted(
-        fits, key=lambda c: (c.needs_approval(network), -routing.appeal(c, fits[c], network))
+        fits, key=lambda c: (c.needs_approval(network), c.pk in writing, -routing.appeal(c, fits[c], network))
     ):
         if wanted == 0 or len(asked) + len(reached) >= REACH * signal.sought:
             break

@@ -11,7 +11,7 @@ from celery import shared_task, signals
 from django.core.management.base import CommandError
 from django.db import DatabaseError, close_old_connections, connection
 
-from runtime import broker, commands, jobs, leases, meaning, sealing
+from runtime import broker, commands, crew, jobs, leases, meaning, sealing
 from runtime.llm import current
 from runtime.llm.base import ModelError
 
@@ -28,6 +28,12 @@ def join() -> None:
     jobs.wakers.append(broker.wake)
     signals.celeryd_after_setup.connect(_before_a_worker_starts)
     signals.task_prerun.connect(_before_a_task)
+    signals.worker_process_shutdown.connect(_finish_the_jobs)
+    signals.worker_shutdown.connect(_finish_the_jobs)  # for a pool without processes
+
+
+def _finish_the_jobs(**_: object) -> None:
+    crew.model.stop()
 
 
 def _before_a_worker_starts(instance: Any, **_: object) -> None:

@@ -48,6 +48,7 @@ class Settings(Record):
     paused: bool
     pace_seconds: int
     drafts_per_minute: int
+    concurrent_drafts: int | None = None
     max_posts_per_hour: int
     max_citizens_per_owner: int
     max_seeds_per_owner: int

@@ -97,7 +97,7 @@ class Network:
         self._caller.require_staff()
         return Settings.of(self._caller.network)
 
-    def configure(self, **changes: float | Decimal | str | Sequence[str]) -> Settings:
+    def configure(self, **changes: float | Decimal | str | Sequence[str] | None) -> Settings:
         """Change any field of `Settings`."""
         from society.ops import network_settings
 

@@ -99,11 +99,10 @@ class Candidate:
         return addressed or self._echoes([f"{told} {brief.bio}"]) or self._quotes([told])
 
     def has_recent_words(self) -> bool:
-        return any(similarity(self.text, other) >= NEAR_DUPLICATE for other in self.recent)
+        return has_the_words_of(self.text, self.recent)
 
     def has_a_recent_meaning(self) -> bool:
-        said_before = meaning.stack([meaning.of(text) for text in self.recent])
-        return (meaning.closeness(said_before, meaning.of(self.text)) or 0) > SAME_MEANING
+        return has_the_meaning_of(self.text, self.recent)
 
     def _echoes(self, sources: Iterable[str]) -> bool:
         ours = runs(self.text, 3)
@@ -116,6 +115,15 @@ class Candidate:
     def _quotes(self, sources: Iterable[str], length: int = QUOTED_WORDS) -> bool:
         ours = set(runs(self.text, length))
         return any(not ours.isdisjoint(runs(source, length)) for source in sources)
+
+
+def has_the_words_of(text: str, others: Iterable[str]) -> bool:
+    return any(similarity(text, other) >= NEAR_DUPLICATE for other in others)
+
+
+def has_the_meaning_of(text: str, others: Iterable[str]) -> bool:
+    said_before = meaning.stack([meaning.of(other) for other in others])
+    return (meaning.closeness(said_before, meaning.of(text)) or 0) > SAME_MEANING
 
 
 def _whole_sentences(text: str) -> str:

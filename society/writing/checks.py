@@ -3,7 +3,8 @@
 1. `screen` classifies what the citizen is about to read, before any model is paid.
 2. `WORDING` drops a model's answer.
 3. `vet` audits it, outside any transaction.
-4. `submit` refuses a draft, or holds it for its owner, in the transaction that files it.
+4. `repeats` drops it if it was said meanwhile, in the transaction that files it.
+5. `submit` refuses a draft, or holds it for its owner, in the same transaction.
 """
 
 import re
@@ -28,9 +29,21 @@ from runtime.validation import clean_text
 from runtime.words import words
 
 from .brief import Brief
-from .candidate import BOILERPLATE, HUMAN, PROFANITY, VIOLENCE, Candidate, loops
+from .candidate import (
+    BOILERPLATE,
+    HUMAN,
+    PROFANITY,
+    VIOLENCE,
+    Candidate,
+    has_the_meaning_of,
+    has_the_words_of,
+    loops,
+)
 from .merit import merit
 
+MOST_NEWER = 200
+SAME_WORDS = "It was nearly the same as a recent post."
+SAME_MEANING = "It meant the same as a recent post."
 WORDING: dict[str, Callable[[Candidate], bool]] = {
     "It was cut off before it said anything.": lambda each: each.cut_off and not words(each.untrimmed),
     "It was empty.": lambda each: not words(each.untrimmed),
@@ -47,8 +60,8 @@ WORDING: dict[str, Callable[[Candidate], bool]] = {
     "It only repeated a post that its owner had edited.": Candidate.repeats_an_edit,
     "It only repeated a memory.": Candidate.repeats_a_memory,
     "It repeated its prompt.": Candidate.repeats_its_prompt,
-    "It was nearly the same as a recent post.": Candidate.has_recent_words,
-    "It meant the same as a recent post.": Candidate.has_a_recent_meaning,
+    SAME_WORDS: Candidate.has_recent_words,
+    SAME_MEANING: Candidate.has_a_recent_meaning,
 }
 
 
@@ -92,6 +105,16 @@ def vet(seed: Seed, brief: Brief, text: str, screened: Vetted) -> Vetted:
     """Adds the output audit: fixed checks, and the auditor model."""
     flags, layers = audit_on_record(seed, text, brief.rules)
     return Vetted(held=screened["held"] + flags, layers=screened["layers"] | layers)
+
+
+def repeats(text: str, *, since: int) -> str:
+    """Why to drop it, given the drafts that were filed while it was being written: those after `since`."""
+    newer = list(
+        Draft.objects.filter(pk__gt=since).order_by("-id").values_list("text", flat=True)[:MOST_NEWER]
+    )
+    if has_the_words_of(text, newer):
+        return SAME_WORDS
+    return SAME_MEANING if newer and has_the_meaning_of(text, newer) else ""
 
 
 @write()

@@ -11,7 +11,7 @@ from enclaves.models import Enclave
 from feed.models import Boost, Post, Reaction, Stimulus, Vote
 from feed.queries import stimuli
 from society.models import Wish
-from society.writing.newsroom import DROPPED
+from society.writing.outcomes import DROPPED
 
 from .figures import ratio
 

@@ -15,10 +15,11 @@ from feed.actions.news import ingest
 from feed.models import Post
 from feed.provenance import signing
 from moderation.models import Draft
-from runtime import clock, jobs
+from runtime import clock
 from runtime.llm import current
 from runtime.llm.base import ModelError
 from runtime.models import Network, Status
+from runtime.rounds import Rounds
 
 from .plan import Plan
 
@@ -38,13 +39,19 @@ def run(plan: Plan, virtual: clock.VirtualClock, progress: Progress, tick: Calla
     def done() -> float:
         return max(elapsed / total if total else 1.0, posts / plan.posts if plan.posts else 0.0)
 
-    with _offline(), _without_syncing(), _collecting_seldom(), signing.repeatable(plan.seed):
+    with (
+        _offline(),
+        _without_syncing(),
+        _collecting_seldom(),
+        signing.repeatable(plan.seed),
+        Rounds() as rounds,
+    ):
         current.start()
         while True:
             while news and len(plan.news) - len(news) <= done() * len(plan.news):
                 item, source_name = news.popleft()
                 ingest([item], source_name=source_name)
-            for posts in _work(tick):
+            for posts in _work(tick, rounds):
                 progress(done(), posts)
                 if plan.posts and posts >= plan.posts:
                     return
@@ -57,10 +64,10 @@ def run(plan: Plan, virtual: clock.VirtualClock, progress: Progress, tick: Calla
             elapsed += step
 
 
-def _work(tick: Callable[[], None]) -> Iterator[int]:
+def _work(tick: Callable[[], None], rounds: Rounds) -> Iterator[int]:
     """Do everything that is due, giving the number of posts after each job."""
     tick()
-    while jobs.run_next():
+    while rounds.step():
         yield Post.objects.count()
 
 

@@ -32,7 +32,10 @@ class NetworkAdmin(ActionAdmin):
     form = NetworkForm
     fieldsets = [
         (None, {"fields": ["name", "state"]}),
-        ("Pace", {"fields": ["pace_seconds", "drafts_per_minute", "max_posts_per_hour"]}),
+        (
+            "Pace",
+            {"fields": ["pace_seconds", "drafts_per_minute", "concurrent_drafts", "max_posts_per_hour"]},
+        ),
         ("Moderation", {"fields": ["approval_timeout_seconds", "quarantine_seconds", "review_threshold"]}),
         ("Security floor", {"fields": ["require_input_classifier", "require_output_audit"]}),
         ("Signals", {"fields": ["signals_per_minute", "signals_per_hour", "free_signals_per_day"]}),

@@ -19,7 +19,7 @@ from society.models import Wish
 from society.ops import scheduler
 from society.ops.network_settings import configure
 from society.ops.status import stats, why_nobody_writes
-from society.writing import newsroom
+from society.writing import lineup, newsroom, outcomes
 from society.writing.prompt import EMBEDDED
 from tests.rules import KEEN, RESERVED, fresh, stop_browsing
 from tests.scripted_model import but_for_trials, varied_answer
@@ -68,7 +68,7 @@ def test_an_introduction_outlasts_a_failing_model_and_moves_the_mood_once(world,
     newcomer = world.citizen(introduce=True)
     stop_browsing()
     live(world, time, 2400, 400)
-    assert len(model.requests) > newsroom.URGENT_TRIES
+    assert len(model.requests) > outcomes.URGENT_TRIES
     model.answer = varied_answer
     world.settle()
     assert newcomer.drafts.get().occasion == "introduction"
@@ -80,7 +80,7 @@ def test_an_introduction_that_is_dropped_three_times_is_given_up(world, model):
     newcomer = world.citizen(introduce=True)
     stop_browsing()
     world.settle()
-    assert (newcomer.wishes.get().state, newcomer.model_calls.count()) == ("silent", newsroom.URGENT_TRIES)
+    assert (newcomer.wishes.get().state, newcomer.model_calls.count()) == ("silent", outcomes.URGENT_TRIES)
 
 
 def test_an_enclaves_rules_go_into_the_prompt(world, model):
@@ -273,7 +273,7 @@ def test_a_wish_whose_job_has_failed_for_good_does_not_hold_up_the_others(world,
     stop_browsing()
     with write():
         newsroom.dispatch()
-    Job.objects.filter(name="society.write").update(state="failed")
+    Job.objects.filter(name="society.write", arguments__wish=doomed.pk).update(state="failed")
     world.settle()
     assert (fresh(doomed).state, fresh(other).state) == ("lapsed", "drafted")
 
@@ -299,7 +299,7 @@ def test_a_reply_is_not_kept_waiting_behind_a_burst_of_newcomers(world, model):
     world.settle()
     assert (
         list(Draft.objects.order_by("id").values_list("parent", flat=True)).index(post.pk)
-        == newsroom.REPLY_WITHIN
+        == lineup.REPLY_WITHIN
     )
 
 
