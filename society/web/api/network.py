@@ -40,8 +40,9 @@ def get_settings(request: UserRequest) -> Settings:
 
 @router.patch("network", response=Settings)
 def configure(request: UserRequest, body: SettingsChanges) -> Settings:
-    """Staff only. Each change takes effect at once."""
-    return Settings.of(network_settings.configure(by=request.auth, **body.given()))
+    """Staff only. Each change takes effect at once. A null `concurrent_drafts` unsets it."""
+    changes = body.given() | body.model_dump(include={"concurrent_drafts"}, exclude_unset=True)
+    return Settings.of(network_settings.configure(by=request.auth, **changes))
 
 
 @router.post("network/pause", response=Settings)

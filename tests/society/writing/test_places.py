@@ -3,6 +3,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from time import sleep
 
 import pytest
+from django.db import connection, transaction
+from django.test.utils import CaptureQueriesContext
 
 from citizens.inference import places
 from citizens.inference.allowing import allow_model
@@ -149,16 +151,17 @@ def test_the_embedded_model_takes_newcomers_one_by_one_and_a_signal_at_once(worl
     assert under_way() == ["musing", "introduction", "signal"]
 
 
-def test_filling_a_place_takes_no_more_queries_with_a_longer_backlog(
-    world, model, django_assert_max_num_queries
-):
-    [wish] = crowd(world, 1, concurrent_drafts=2)
-    for _ in range(40):
-        wish.pk = None
-        wish.save()
-    with write(), django_assert_max_num_queries(30):
-        newsroom.dispatch()
-    assert under_way() == ["musing"]
+def test_dispatch_takes_no_more_queries_with_a_longer_backlog(world, model):
+    [wish], counts = crowd(world, 1, concurrent_drafts=2), []
+    for more in (2, 40):
+        for _ in range(more):
+            wish.pk = None
+            wish.save()
+        with write(), CaptureQueriesContext(connection) as queries:
+            newsroom.dispatch()
+            transaction.set_rollback(True)
+        counts.append(len(queries))
+    assert counts[0] == counts[1]
 
 
 def test_the_embedded_batch_fits_the_context_and_gives_way_to_a_person(monkeypatch):
