@@ -8,12 +8,13 @@ from contextlib import suppress
 from itertools import islice
 
 from . import tables
-from .entry import Entry
+from .entry import Entry, key
 from .refusals import fault
 
 SEPARATORS = ",;\t|"
 _TOP_LENGTH = 200_000
 _BAR = re.compile(r"(?<!\\)\|")
+_BOLD = re.compile(r"\*\*([^*]+)\*\*")
 _BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 
 
@@ -26,13 +27,30 @@ def entries(text: str, notes: list[str]) -> Iterator[Entry]:
     header = headers[separator]
     under = next(islice(_top(text, separator), header.number, None), [])
     is_markdown = separator == "|" and tables.is_rule(under) and "-" in "".join(under)
-    return tables.entries(_markdown_rows(text) if is_markdown else _rows(text, separator), header, notes)
+    rows = _markdown_rows(text, header, notes) if is_markdown else _rows(text, separator)
+    return tables.entries(rows, header, notes)
 
 
-def _markdown_rows(text: str) -> Iterator[tables.Row]:
+def _markdown_rows(text: str, header: tables.Header, notes: list[str]) -> Iterator[tables.Row]:
+    """A paragraph ends the table, until its header comes again."""
+    labels = [*map(key, header.labels)]
+    outside: list[int] = []
+    in_table, after_gap = True, False
+    for number, line in enumerate(io.StringIO(text, newline=None), 1):
+        row = [*map(_markdown_cell, _BAR.split(line))]
+        is_paragraph = number > header.number and after_gap and len(row) == 1 and not tables.is_rule(row)
+        in_table = not is_paragraph if in_table else [*map(key, row)] == labels
+        after_gap = not line.strip()
+        if not in_table and not tables.is_rule(row):
+            outside.append(number)
+        yield row if in_table else []
+    tables.note(notes, "Row", outside, "left out, for standing below the table")
+
+
+def _markdown_cell(cell: str) -> str:
     """Quotes mean nothing here: a bar is escaped, and a line break is a tag."""
-    for line in io.StringIO(text, newline=None):
-        yield [_BREAK.sub("\n", cell).replace("\\|", "|").strip() for cell in _BAR.split(line)]
+    text = _BREAK.sub("\n", cell).replace("\\|", "|").strip()
+    return bold[1] if (bold := _BOLD.fullmatch(text)) else text
 
 
 def _top(text: str, separator: str) -> Iterator[tables.Row]:

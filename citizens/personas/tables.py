@@ -75,9 +75,9 @@ def entries(
         filled = {index: cell for index, cell in enumerate(row) if cell.strip()}
         nameless.update(index + 1 for index in filled if index not in labels)
         yield Entry(known | {labels[index]: cell for index, cell in filled.items() if index in labels}, place)
-    _note(notes, "Row", above, "left out, for standing above the header")
-    _note(notes, "Row", summaries, "left out, as a summary of the others")
-    _note(notes, "Column", sorted(nameless), "left out, for having no name")
+    note(notes, "Row", above, "left out, for standing above the header")
+    note(notes, "Row", summaries, "left out, as a summary of the others")
+    note(notes, "Column", sorted(nameless), "left out, for having no name")
 
 
 def is_rule(row: Row) -> bool:
@@ -98,7 +98,7 @@ def _distinct_labels(header: Header, keys: list[str]) -> dict[int, str]:
     return labels
 
 
-def _note(notes: list[str], kind: str, numbers: list[int], fate: str) -> None:
+def note(notes: list[str], kind: str, numbers: list[int], fate: str) -> None:
     if len(numbers) == 1:
         notes.append(f"{kind} {numbers[0]} was {fate}.")
     elif numbers:

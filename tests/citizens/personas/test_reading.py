@@ -91,6 +91,14 @@ def test_a_file_reads_the_same_in_any_usual_encoding_and_a_guess_is_noted(text, 
     assert ("Western European" in str(file.notes)) == (encoding == "cp1252")
 
 
+def test_a_markdown_table_is_read_out_of_the_page_around_it():
+    head = "| **Name** | Bio |\n|:--|--|\n"
+    text = f"{head}| **Ada** | Dry. |\n\nCosts:\n\n| Tea | 2 |\n\n{head}| Bo | Wet. |\n\nThat is all."
+    read = read_personas(text.encode())
+    assert [persona.name for persona in read.personas] == ["Ada", "Bo"]
+    assert read.notes == ["Rows 5, 7 and 13 were left out, for standing below the table."]
+
+
 def test_a_markdown_cell_keeps_its_quotes_bars_and_line_breaks():
     [persona] = read_personas(b'|name|bio|\n|-|-|\n|Ada|"Ebb \\| flow<br>6 ft|').personas
     assert persona.details["bio"] == '"Ebb | flow\n6 ft'
@@ -142,7 +150,7 @@ def test_any_table_that_a_spreadsheet_writes_comes_back_whole(rows, separator, p
     rows, file = [(name, round(h, 4), round(o, 4)) for name, h, o in rows], io.StringIO()
     cells = [[name, *(str(score).replace(".", point) for score in scores)] for name, *scores in rows]
     csv.writer(file, delimiter=separator).writerows([ROWS[0], *cells])
-    assert read(file.getvalue()) == rows
+    assert read(file.getvalue()) == [(" ".join(name.split()), *scores) for name, *scores in rows]
 
 
 @pytest.mark.parametrize(
