@@ -25,6 +25,9 @@ from tests.services import postgresql, redis_server
 from tests.solana import solana_node
 
 DISK_MB = 400
+MODEL_SECONDS = 5
+UNANSWERABLE = "Riddle"
+"""Every seventh signal begins so. The model has nothing to say to it, so it must be refunded."""
 POPULATE = """
 from itertools import islice
 from accounts.credits import grant
@@ -36,8 +39,8 @@ admin = User.objects.get()
 made = list(islice(generate(admin, 1), 200))
 Citizen.objects.update(max_posts_per_hour=600)
 Citizen.objects.filter(pk__in=[citizen.pk for citizen in made[::2]]).update(require_approval=True)
-configure(by=admin, pace_seconds=30, drafts_per_minute=60, max_posts_per_hour=600, anchor_seconds=5)
-configure(by=admin, signals_per_minute=1000, signals_per_hour=100_000)
+configure(by=admin, pace_seconds=30, drafts_per_minute=200, max_posts_per_hour=600, anchor_seconds=5)
+configure(by=admin, signals_per_minute=1000, signals_per_hour=100_000, concurrent_drafts=16)
 grant(admin, 1_000_000, by=admin)
 """
 STATE = """
@@ -62,6 +65,7 @@ result = {
     "received": Transfer.objects.aggregate(sum=Sum("lamports", default=0))["sum"],
     "memos": [memo(a.first_post, a.last_post, a.root) for a in anchors],
     "failed_jobs": list(Job.objects.filter(state="failed").values_list("key", "error")),
+    "repeated": Post.objects.count() - Post.objects.values("text").distinct().count(),
     "unbalanced": unbalanced,
     "votes": Vote.objects.count(),
 }
@@ -96,7 +100,7 @@ class Load:
                 made = self.call(
                     "POST",
                     route,
-                    json={"text": f"Question {number}?"},
+                    json={"text": f"{UNANSWERABLE if number % 7 == 1 else 'Question'} {number}?"},
                     headers={"Idempotency-Key": str(number)},
                 )
             if not made:
@@ -123,6 +127,12 @@ def problems(state: dict, load: Load, chain) -> list[str]:
         "signals called answered with no response": [
             row for row in signals.values() if row[1] == "answered" and not row[3]
         ],
+        "unanswerable signals not refunded": [
+            pk
+            for pk, standing, text, _ in signals.values()
+            if UNANSWERABLE in text and standing != "refunded"
+        ],
+        "texts published twice": state["repeated"],
         "signals stored twice": [
             text for text, n in Counter(row[2] for row in signals.values()).items() if n > 1
         ],
@@ -157,7 +167,17 @@ def small_disk(folder: Path):
 def run(mode: str, kills: int, rng: random.Random, logs: Path, stack: ExitStack) -> bool:
     disk, answering = stack.enter_context(small_disk(logs / "disk")), threading.Event()
     answering.set()
-    model = stack.enter_context(scripted_model(lambda body: answering.wait() and varied_answer(body)))
+    calls: list[dict] = []
+
+    def answer(body: dict) -> str:
+        if UNANSWERABLE in body["messages"][-1]["content"]:
+            return ""
+        calls.append(body)
+        time.sleep(MODEL_SECONDS), answering.wait()
+        calls.remove(body)
+        return varied_answer(body)
+
+    model = stack.enter_context(scripted_model(answer))
     chain = stack.enter_context(solana_node())
     settings = {
         "WUNDERLAND_LLM": "compatible:m",
@@ -215,12 +235,16 @@ def run(mode: str, kills: int, rng: random.Random, logs: Path, stack: ExitStack)
         [kill] * kills + [hang_model, fill_disk] + [restart_redis, restart_database] * 2 * (mode == "cluster")
     )
     rng.shuffle(faults)
-    restarts, started = 0, time.monotonic()
+    restarts, started, under_way = 0, time.monotonic(), []
     for fault in faults:
         time.sleep(rng.uniform(0.2, 5))
         for process in network.processes.values():  # as a supervisor would
             if process.running.poll() is not None:
                 restarts += bool(process.start())
+        patience = time.monotonic() + 30
+        while len(calls) < 16 and time.monotonic() < patience:
+            time.sleep(0.05)
+        under_way.append(len(calls))
         fault()
     load.sending, faults_ended = False, time.monotonic()
     answering.set()
@@ -234,6 +258,7 @@ def run(mode: str, kills: int, rng: random.Random, logs: Path, stack: ExitStack)
     report(
         mode=mode,
         faults=Counter(fault.__name__ for fault in faults),
+        calls_under_way=under_way,
         ended_by_themselves=restarts,
         seconds=round(faults_ended - started),
         settled_in_seconds=round(time.monotonic() - faults_ended),

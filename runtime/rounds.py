@@ -1,13 +1,12 @@
-"""Running jobs with their calls of models overlapping, in an order that does not depend on who answers first.
+"""Running jobs from one thread, with their calls of models overlapping: for simulations and scripts.
 
-Every due job runs until it ends or waits for a model. Then the one that has waited longest goes on. All use
-the caller's connection to the database, one at a time. See `runtime.turns`.
+Every due job runs until it ends or waits for a model. All use the caller's connection to the database, one
+at a time. See `runtime.turns`.
 """
 
 import threading
-from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import Future
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
 
 from django.db import DEFAULT_DB_ALIAS, connections
@@ -15,30 +14,38 @@ from django.db import DEFAULT_DB_ALIAS, connections
 from . import jobs, leases, turns
 from .models import Job
 
+INTERRUPTED_SECONDS = 5
+
 
 class Rounds:
     def __init__(self) -> None:
         self._connection = connections[DEFAULT_DB_ALIAS]
-        self._waiting: deque[threading.Semaphore] = deque()
-        self._turn: Future[None] = Future()
+        self._waiting: dict[Future[None], threading.Event] = {}
+        """For each job that waits, oldest first: its model's answer, and the sign to go on."""
+        self._turn: Future[None] | None = None
 
     def __enter__(self) -> "Rounds":
         self._connection.inc_thread_sharing()
         return self
 
     def __exit__(self, kind: object, *_: object) -> None:
-        """Calls under way are seen through for the cost ledger, and their jobs are left for later."""
-        if kind is None and self._waiting:
+        """Jobs under way are left for later. But for Ctrl-C, their calls are seen through for the ledger."""
+        if self._turn:
+            wait([self._turn], INTERRUPTED_SECONDS)
+        if self._waiting:
             leases.hand_back()
-            while self.resume():
-                pass
+        if kind is not KeyboardInterrupt:
+            self.finish()
         self._connection.dec_thread_sharing()
 
     def step(self) -> bool:
-        """False when no job is due or under way."""
-        job = jobs.next_due()
-        if job is None:
-            return self.resume()
+        """In an order that does not depend on who answers first. False when no job is due or under way."""
+        return self.begin() or self._resume(next(iter(self._waiting), None))
+
+    def begin(self) -> bool:
+        """False when no job is due."""
+        if (job := jobs.next_due()) is None:
+            return False
         if job.queue == "model":
             self._turn = Future()
             threading.Thread(target=self._run, args=[job], name=job.queue, daemon=True).start()
@@ -47,11 +54,21 @@ class Rounds:
             jobs.run(job)
         return True
 
-    def resume(self) -> bool:
-        if not self._waiting:
+    def resume_any(self, seconds: float) -> bool:
+        """A job whose model answers within this time."""
+        answered, _ = wait([*self._waiting] or [Future()], seconds, FIRST_COMPLETED)
+        return self._resume(next(iter(answered), None))
+
+    def finish(self) -> None:
+        while self._resume(next(iter(self._waiting), None)):
+            pass
+
+    def _resume(self, answer: Future[None] | None) -> bool:
+        if answer is None:
             return False
+        answer.result()
         self._turn = Future()
-        self._waiting.popleft().release()
+        self._waiting.pop(answer).set()
         self._turn.result()
         return True
 
@@ -61,6 +78,13 @@ class Rounds:
             with turns.taking(self._aside):
                 jobs.run(job)
         except BaseException as error:
+            self._end_turn(error)
+        else:
+            self._end_turn()
+
+    def _end_turn(self, error: BaseException | None = None) -> None:
+        assert self._turn
+        if error:
             self._turn.set_exception(error)
         else:
             self._turn.set_result(None)
@@ -70,9 +94,11 @@ class Rounds:
         if uses_database:
             yield
             return
-        self._waiting.append(resumed := threading.Semaphore(0))
-        self._turn.set_result(None)
+        answer: Future[None] = Future()
+        self._waiting[answer] = go_on = threading.Event()
+        self._end_turn()
         try:
             yield
         finally:
-            resumed.acquire()
+            answer.set_result(None)
+            go_on.wait()

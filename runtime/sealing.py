@@ -12,6 +12,9 @@ WRONG_KEY = (
     "The secret key is not this world's, so nothing can be signed or published. Every machine needs the same "
     "secret_key file or WUNDERLAND_SECRET_KEY. If it is lost or was replaced, run `wunderland rekey`."
 )
+LOST_KEY = "The server's secret key has changed, so no post can be signed."
+"""For anyone."""
+REMEDY = "Put the old secret_key back in the data folder and restart, or run `wunderland rekey`."
 
 
 def _fernet() -> Fernet:

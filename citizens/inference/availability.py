@@ -7,6 +7,7 @@ from django.db.models import Min
 
 from accounts.queries import staff_ids
 from citizens.models import Citizen, Seed
+from runtime import sealing
 from runtime.llm import current, prices
 from runtime.llm.base import ModelError
 from runtime.models import AllowedModel, Network, Status
@@ -45,12 +46,12 @@ class Availability:
         return any(not self.status(name).is_on_trial for name in self.writers(seed)[:1])
 
     def may_call(self, name: str, owner: int | None) -> bool:
-        return not self._is_off() and self.status(name).is_callable and not self.shortfall(name, owner)
+        return not self._stoppage and self.status(name).is_callable and not self.shortfall(name, owner)
 
     def worth_waiting(self, models: Iterable[str], owner: int | None) -> bool:
         """Whether none can be called now, for a cause that may pass: a pause, loading, a rest or a fault."""
         states = [self.status(name) for name in models if not self.shortfall(name, owner)]
-        passing = bool(states) and not self._is_off() and not any(each.is_callable for each in states)
+        passing = bool(states) and not self._stoppage and not any(each.is_callable for each in states)
         return self.network.paused or passing
 
     def worth_waiting_for(self, seed: Seed) -> bool:
@@ -58,8 +59,8 @@ class Availability:
 
     def hindrance(self, seed: Seed | None) -> str:
         """Why no model will write for it soon, as sentences for anyone; nothing if one will."""
-        if self._is_off():
-            return current.NO_MODEL
+        if self._stoppage:
+            return self._stoppage
         owner = seed.owner_id if seed else None
         working = [name for name in self.hierarchy(seed).writers if self.status(name).state != State.FAILED]
         shortfalls = [self.shortfall(name, owner) for name in working]
@@ -101,8 +102,12 @@ class Availability:
     def _staff(self) -> set[int]:
         return staff_ids()
 
-    def _is_off(self) -> bool:
-        return self.status(self.names[0]).state == State.OFF
+    @cached_property
+    def _stoppage(self) -> str:
+        """Why no model at all is called."""
+        if self.status(self.names[0]).state == State.OFF:
+            return current.NO_MODEL
+        return "" if sealing.key_fits() else sealing.LOST_KEY
 
 
 def anyone_can_write(network: Network) -> bool:
@@ -122,4 +127,6 @@ def kinds_of_seed() -> Iterable[Seed]:
 def refusal_for(hindrance: str, consequence: str) -> Refusal:
     if hindrance.endswith(budgets.RENEWAL):
         return Refusal("budget_spent", hindrance, status=503)
+    if hindrance == sealing.LOST_KEY:
+        return Refusal("no_model", hindrance, status=503)
     return Refusal("no_model", f"No language model is working, so {consequence}.", status=503)

@@ -30,6 +30,12 @@ def of(name: str, network: Network, status: Status) -> int:
     return min(places, status.narrowed_to + regained)
 
 
+def narrowed(network: Network, names: Sequence[str]) -> list[tuple[str, int, int]]:
+    """The models that have lost places by throttling, each with what it has and what it would have."""
+    rows = [(name, of(name, network, current.status(name)), of(name, network, Status())) for name in names]
+    return [(name, has, full) for name, has, full in rows if has < full]
+
+
 def ordinary(places: int) -> int:
     """A model with one place has none to keep."""
     return max(1, places - 1)

@@ -11,7 +11,7 @@ from citizens.models import Citizen, Seed
 from citizens.personality.relevance import keywords
 from citizens.personality.ties import reply_encounter
 from enclaves.models import Enclave
-from feed import search
+from feed import said, search
 from feed.models import MAX_POST_LENGTH, Post, Signal, Stimulus
 from feed.provenance import signing
 from feed.ranking import ranks
@@ -61,6 +61,7 @@ def publish_post(
         Post.objects.filter(pk=post.root_id).update(thread_count=F("thread_count") + 1)
     post.save()
     signing.sign(post)
+    said.note(text)
     search.index(post)
     if not post.private:  # XP is public
         settle(_receipts(post), key=f"post:{post.pk}")
@@ -107,6 +108,7 @@ def turns_so_far(citizen: Citizen, post: Post) -> int:
 def set_hidden(post: Post, hidden: bool, *, erase: bool = False) -> None:
     post.hidden = hidden
     if erase:
+        said.forget(post.text)
         post.text, post.keywords, post.vector = "", "", None
         signing.forget_salt(post)
         search.index(post)

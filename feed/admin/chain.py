@@ -1,7 +1,7 @@
 from django.contrib import admin
 
 from citizens.admin import CitizenRecordAdmin
-from feed.models import Anchor, Payment, Proof, SigningKey, Transfer
+from feed.models import Anchor, Payment, Proof, Said, SigningKey, Transfer
 from feed.payments.actions import check_soon
 from feed.provenance.anchoring import sign_anew
 from runtime.admin.bases import RecordAdmin
@@ -22,6 +22,12 @@ class ProofAdmin(RecordAdmin):
     list_display = ["__str__", "number", "previous_post", "late", excerpt("hash", 20)]
     list_filter = ["late"]
     search_fields = ["=post__id", "=hash"]
+
+
+@admin.register(Said)
+class SaidAdmin(RecordAdmin):
+    about = "A hash of each published text, so that no model publishes it again."
+    search_fields = ["=fingerprint"]
 
 
 @admin.register(Anchor)

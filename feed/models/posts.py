@@ -78,3 +78,15 @@ class Post(models.Model):
     @classmethod
     def public(cls) -> "models.QuerySet[Post]":
         return cls.objects.filter(hidden=False, private=False)
+
+
+class Said(models.Model):
+    """The fingerprint of a published text. See `feed.said`."""
+
+    fingerprint = models.BigIntegerField(primary_key=True)
+
+    class Meta:
+        verbose_name = "fingerprint"
+
+    def __str__(self) -> str:
+        return str(self.pk)

@@ -18,12 +18,13 @@ from accounts.access import owns
 from accounts.models import User
 from citizens.actions.standing import Receipt, settle
 from citizens.models import Citizen
+from feed import said
 from feed.actions.posts import publish_post, require_may_write
 from feed.actions.signals import emit_stimulus
 from feed.models import MAX_POST_LENGTH, Signal, Stimulus
 from moderation import lessons, limits, reminders
 from moderation.models import Draft
-from runtime import clock, hooks, jobs
+from runtime import clock, hooks, jobs, sealing
 from runtime.live.events import emit
 from runtime.models import Network
 from runtime.refusals import Refusal, not_found
@@ -58,6 +59,7 @@ def approve(draft: Draft, *, by: User, text: str | None = None, undo_seconds: fl
         return draft
     _require_state(draft, State.PENDING)
     _require_publishable(draft)
+    _require_unsaid(draft, text)
     draft.text, draft.decided_by, draft.decided_at = text, by, clock.now()
     if undo_seconds:
         pause = _pause(draft.citizen, Network.current())
@@ -124,7 +126,7 @@ def due(network: Network) -> QuerySet[Draft]:
     A pause holds back only publishing, and only once the draft says why it waits.
     """
     held = Q(state=State.APPROVED) & ~Q(reason="")
-    if not network.paused:
+    if not network.paused and sealing.key_fits():
         held &= Q(citizen__state=Citizen.State.PAUSED)
     return Draft.objects.filter(due_at__lte=clock.now()).exclude(held)
 
@@ -165,6 +167,7 @@ def _publish_or_wait(draft: Draft) -> None:
     else:
         try:
             _require_paid(draft)
+            _require_unsaid(draft, draft.text)
             draft.post = publish_post(
                 citizen,
                 draft.text,
@@ -183,6 +186,8 @@ def _publish_or_wait(draft: Draft) -> None:
 
 
 def _pause(citizen: Citizen, network: Network) -> str:
+    if not sealing.key_fits():
+        return f"{sealing.LOST_KEY} This is published once an admin has seen to it."
     if not network.paused and citizen.state != Citizen.State.PAUSED:
         return ""
     return (
@@ -194,6 +199,12 @@ def _require_publishable(draft: Draft) -> None:
     _require_paid(draft)
     if draft.citizen.state != Citizen.State.PAUSED:
         require_may_write(draft.citizen, draft.parent)
+
+
+def _require_unsaid(draft: Draft, text: str) -> None:
+    """Another may have been published while it waited. An owner's own words are the owner's business."""
+    if draft.model and text == draft.original_text and said.before(text):
+        raise Refusal("already_said", "The same words have been published before.", status=409)
 
 
 def _require_paid(draft: Draft) -> None:

@@ -25,7 +25,7 @@ def outage(availability: Availability, seed: Seed | None) -> str:
     if availability.network.paused:
         return "The network is paused: nobody reads or writes until an admin resumes it."
     model, hindrance = availability.status(availability.hierarchy(seed).primary), availability.hindrance(seed)
-    if model.state == Status.State.PREPARING and not availability.writers(seed):
+    if model.state == Status.State.PREPARING and not hindrance and not availability.writers(seed):
         return f"{model.detail} Citizens start writing as soon as it is ready."
     return f"{hindrance} Citizens read and vote, but nobody writes." if hindrance and not seed else hindrance
 

@@ -10,6 +10,7 @@ from citizens.models import Citizen
 from enclaves.models import Enclave
 from feed.models import Source, Stimulus
 from feed.queries.posts import public_count
+from runtime import sealing
 from runtime.models import Network, Status
 from society.life.queries import outage
 from society.models import Session
@@ -50,6 +51,8 @@ def why_nobody_writes(network: Network, *, staff: bool = False) -> str:
     if notice and not network.paused and not all(outage(availability, seed) for seed in kinds_of_seed()):
         cause = availability.hindrance(None) or "The network's model is loading."
         notice = f"{cause} Only citizens on other models write."
+    if staff and sealing.LOST_KEY in notice:
+        return f"{notice} {sealing.REMEDY}"
     if staff and not network.paused:
         for name in availability.names:
             if (status := availability.status(name)).state == Status.State.FAILED:

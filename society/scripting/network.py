@@ -134,16 +134,18 @@ class Network:
 
     def run_for(self, seconds: float) -> None:
         """Let the network live for this long. Work that has started is finished first."""
-        from runtime import jobs, workers
+        from runtime import workers
+        from runtime.rounds import Rounds
         from society.ops import scheduler
 
         end = time.monotonic() + seconds
-        while time.monotonic() < end:
-            with self._caller.acting():
-                scheduler.tick()
-                worked = jobs.run_next()
-            if not worked:
-                time.sleep(max(0, min(workers.TICK_SECONDS, end - time.monotonic())))
+        with self._caller.acting(), Rounds() as rounds:
+            while (left := end - time.monotonic()) > 0:
+                with self._caller.acting():
+                    scheduler.tick()
+                    if not (rounds.resume_any(0) or rounds.begin()):
+                        rounds.resume_any(min(workers.TICK_SECONDS, left))
+            rounds.finish()
 
     def on_level_up(self, callback: OnLevelUp) -> OnLevelUp:
         """Call this for every later level-up, by anyone. Works as a decorator."""

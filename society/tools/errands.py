@@ -25,10 +25,13 @@ from citizens.models import Seed
 from moderation.actions import step_up
 from moderation.models import ToolCall
 from runtime import clock, jobs
+from runtime.llm import urgency
+from runtime.llm.urgency import Urgency
 from runtime.models import Network
 from runtime.refusals import Refusal
 from runtime.transactions import write
 from runtime.validation import storable
+from society.models import Wish
 from society.models.tools import Errand
 
 from . import catalogue, choosing, gate, screening
@@ -114,7 +117,9 @@ def choose_tools(*, errand: int) -> jobs.Commit:
     earlier = list(calls_of(errand))
     if seconds := _wait(row, earlier):
         return choose_tools.later(seconds, errand=errand)
-    asked, fault = choosing.choose(row, earlier)
+    for_a_signal = Wish.objects.filter(errand=row, occasion=Wish.Occasion.SIGNAL).exists()
+    with urgency.of(Urgency.PERSON if for_a_signal else Urgency.ORDINARY):
+        asked, fault = choosing.choose(row, earlier)
     if fault and (seconds := _wait(row, earlier)):
         return choose_tools.later(seconds, errand=errand)
     calls = gate.examine(row, asked, earlier)

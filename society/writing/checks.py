@@ -3,7 +3,7 @@
 1. `screen` classifies what the citizen is about to read, before any model is paid.
 2. `WORDING` drops a model's answer.
 3. `vet` audits it, outside any transaction.
-4. `repeats` drops it if it was said meanwhile, in the transaction that files it.
+4. `repeats` drops it if it was ever published, or drafted meanwhile, in the transaction that files it.
 5. `submit` refuses a draft, or holds it for its owner, in the same transaction.
 """
 
@@ -13,6 +13,7 @@ from typing import Any, TypedDict
 
 from citizens.models import Citizen, Seed
 from enclaves.models import Enclave
+from feed import said
 from feed.actions.posts import require_may_write
 from feed.classifier import classify
 from feed.models import MAX_POST_LENGTH, Post, Stimulus
@@ -42,6 +43,7 @@ from .candidate import (
 from .merit import merit
 
 MOST_NEWER = 200
+SAID_BEFORE = "It was nearly the same as an earlier post."
 SAME_WORDS = "It was nearly the same as a recent post."
 SAME_MEANING = "It meant the same as a recent post."
 WORDING: dict[str, Callable[[Candidate], bool]] = {
@@ -108,7 +110,9 @@ def vet(seed: Seed, brief: Brief, text: str, screened: Vetted) -> Vetted:
 
 
 def repeats(text: str, *, since: int) -> str:
-    """Why to drop it, given the drafts that were filed while it was being written: those after `since`."""
+    """Why to drop it, given every post and the drafts filed while it was written: those after `since`."""
+    if said.before(text):
+        return SAID_BEFORE
     newer = list(
         Draft.objects.filter(pk__gt=since).order_by("-id").values_list("text", flat=True)[:MOST_NEWER]
     )

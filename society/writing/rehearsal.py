@@ -13,6 +13,7 @@ from citizens.inference.availability import Availability, refusal_for
 from citizens.inference.budgets import OverBudget
 from citizens.models import Citizen, ModelCall
 from citizens.personality.relevance import keywords
+from feed import said
 from runtime.llm.base import ModelError
 from runtime.models import Network
 from runtime.rates import require_room
@@ -84,6 +85,8 @@ def _write(citizen: Citizen, text: str, kind: Occasion, author: str) -> Rehearsa
         )
     except checks.Dropped as fault:
         return Rehearsal(dropped=str(fault))
+    if said.before(written):
+        return Rehearsal(dropped=checks.SAID_BEFORE)
     vetted = checks.vet(citizen.seed, brief, written, screened)
     held = [*checks.enclave_holds(enclave, written, needs_source=kind == "signal"), *vetted["held"]]
     return Rehearsal(text=written, held=held, model=answer.model)

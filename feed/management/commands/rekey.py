@@ -3,6 +3,7 @@ from typing import Any
 from feed.models import SigningKey
 from feed.provenance import signing
 from runtime import commands, sealing
+from runtime.live.events import emit
 from runtime.transactions import write
 
 
@@ -13,5 +14,6 @@ class Command(commands.Command):
         with write():
             retired = signing.destroy(SigningKey.objects.all())
             sealing.note_key(replace=True)
+            emit("status")
         self.say(f"Keys retired: {retired:,}. What they signed can still be verified.")
         return {"retired": retired}

@@ -42,6 +42,7 @@ class Command(commands.Command):
         parser.add_argument("--founders", action="store_true", help="begin with the founding citizens")
         parser.add_argument("--budget", metavar="DOLLARS", help="a day, for a paid model (default: 1)")
         parser.add_argument("--token-limit", type=int, metavar="T", help="a day, where the price is unknown")
+        parser.add_argument("--concurrent-drafts", type=int, metavar="N", help="places for the model")
 
     def run(self, options: dict[str, Any]) -> dict[str, Any]:
         citizens = options["citizens"]
@@ -55,7 +56,11 @@ class Command(commands.Command):
             news=_read_news(options["news"] or ()),
             founders=options["founders"],
         )
-        limits = _limits(daily_budget=options["budget"], daily_token_limit=options["token_limit"])
+        limits = _limits(
+            daily_budget=options["budget"],
+            daily_token_limit=options["token_limit"],
+            concurrent_drafts=options["concurrent_drafts"],
+        )
         with starting_world.empty_folder(), clock.virtual(START) as virtual:
             model = current.model()
             self.say(f"Model        {model.name if model else 'none: nobody writes'}")
@@ -93,7 +98,7 @@ def _limits(**given: object) -> dict[str, Any]:
     try:
         return {name: fields[name].clean(value, None) for name, value in given.items() if value is not None}
     except ValidationError as error:
-        raise CommandError(f"That budget cannot be used: {error.messages[0]}") from error
+        raise CommandError(f"That budget or limit cannot be used: {error.messages[0]}") from error
 
 
 def _read_news(places: Sequence[str]) -> list[News]:

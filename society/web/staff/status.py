@@ -4,14 +4,14 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib import admin, messages
-from django.db.models import Count, F
+from django.db.models import Count, F, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.views.decorators.http import require_POST
 
 from accounts.access import signed_in
-from citizens.inference import allowing, costs
+from citizens.inference import allowing, costs, places
 from citizens.inference.availability import Availability
 from citizens.inference.records import LanguageModel
 from feed.actions.news import NEWS_IS_OFF
@@ -21,6 +21,7 @@ from runtime import clock, jobs
 from runtime.llm import current, prices
 from runtime.models import Job, Network, Status
 from runtime.refusals import Refusal
+from society.models import Wish
 from society.ops import scheduler, solana_status
 from society.ops.status import stats
 
@@ -41,6 +42,10 @@ def overview() -> dict[str, Any]:
         "failing_sources": Source.objects.filter(is_active=True).exclude(last_error="").count(),
         "chain_failing": solana_status.failing(),
     }
+
+
+def _slow_drafts() -> QuerySet[Wish]:
+    return Wish.objects.filter(state=Wish.State.WRITING, started_at__lt=clock.ago(minutes=1))
 
 
 def status(request: HttpRequest) -> HttpResponse:
@@ -65,6 +70,8 @@ def status(request: HttpRequest) -> HttpResponse:
         "sources": Source.objects.order_by("-is_active", F("failures").desc(), "name")[:MOST_ROWS],
         "source_count": Source.objects.count(),
         "chain": solana_status.report(),
+        "narrowed": places.narrowed(availability.network, availability.names),
+        "slow_drafts": _slow_drafts().select_related("citizen__seed").order_by("started_at")[:MOST_ROWS],
         "states": Job.State.labels,
         "queues": [
             (q, [(state, counts.get((q, state), 0)) for state in Job.State.values]) for q in jobs.QUEUES

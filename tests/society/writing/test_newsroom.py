@@ -1,17 +1,22 @@
 from datetime import timedelta
+from io import StringIO
 from itertools import pairwise
 
 import pytest
+from django.core.management import call_command
 
 from citizens.actions import life
 from citizens.actions.moods import set_mood
 from citizens.personality import Level, Pad
+from feed import said
+from feed.actions.posts import set_hidden
 from feed.actions.signals import send_signal
 from feed.models import Post, Stimulus
 from moderation.actions.drafts import approve
 from moderation.models import Draft
 from runtime import jobs
 from runtime.models import Job, Network
+from runtime.refusals import Refusal
 from runtime.transactions import write
 from society.life import queries, routing, wishes
 from society.life.wishes import Impulse
@@ -19,7 +24,7 @@ from society.models import Wish
 from society.ops import scheduler
 from society.ops.network_settings import configure
 from society.ops.status import stats, why_nobody_writes
-from society.writing import lineup, newsroom, outcomes
+from society.writing import briefing, lineup, newsroom, outcomes
 from society.writing.prompt import EMBEDDED
 from tests.rules import KEEN, RESERVED, fresh, stop_browsing
 from tests.scripted_model import but_for_trials, varied_answer
@@ -227,6 +232,41 @@ def test_five_citizens_that_say_the_same_about_one_item_publish_one_post(world, 
     world.settle()
     assert Post.objects.count() == 1
     assert Wish.objects.filter(reason__contains="nearly the same").count() == 4
+
+
+def test_what_was_published_long_ago_is_not_published_again(world, model, monkeypatch):
+    monkeypatch.setattr(briefing, "RECENT_DRAFTS", 0)
+    text, first = "Few potters would trust a well-built oven.", world.citizen()
+    waiting = world.draft(world.citizen(require_approval=True), text, model="compatible:scripted")
+    post = world.post(first, text)
+    model.answer = but_for_trials("Few potters would TRUST a well built oven!")
+    wish = wish_of(world.citizen())
+    stop_browsing()
+    world.settle()
+    assert "same as an earlier post" in fresh(wish).reason
+    with pytest.raises(Refusal, match="published before"):
+        approve(waiting, by=world.admin)
+    set_hidden(post, True, erase=True)
+    assert approve(waiting, by=world.admin).post
+
+
+def test_a_fingerprint_spares_short_replies_and_keeps_vowel_signs():
+    assert said.fingerprint("I agree with you!") is None
+    assert said.fingerprint("यह काम बहुत अच्छा है") != said.fingerprint("यह कम बहुत अच्छा है")
+
+
+def test_without_the_secret_key_nobody_pays_and_nothing_is_lost(world, model, settings):
+    draft, wish = world.draft(world.citizen(require_approval=True)), wish_of(world.citizen(introduce=True))
+    stop_browsing()
+    settings.SECRET_KEY = "another"
+    approve(draft, by=world.admin)
+    with pytest.raises(Refusal, match="secret key has changed"):
+        send_signal(world.alice, "What makes a debate fair?")
+    world.settle()
+    assert model.requests == [] and "wunderland rekey" in why_nobody_writes(Network.current(), staff=True)
+    call_command("rekey", stdout=StringIO())
+    world.settle()
+    assert fresh(draft).post and wish.citizen.posts.exists()
 
 
 def test_the_prompt_does_not_grow_with_the_thread(world, model):

@@ -112,14 +112,18 @@ def test_throttling_narrows_the_flow_for_a_while_and_loses_no_wish(world, model,
     assert widths == [1, 2, 8]
 
 
-def test_a_call_that_fails_after_a_later_one_was_answered_gives_the_model_no_rest(world, model):
-    first, _ = crowd(world, 2)
-    model.answer = lambda body: (504, {}) if first.citizen.name in str(body) else varied_answer(body)
+def test_a_hung_call_is_named_and_neither_holds_up_others_nor_rests_the_model(world, model, time, client):
+    (first, _), hang = crowd(world, 2), threading.Event()
+    client.force_login(world.admin)
+    model.answer = lambda body: (
+        (hang.wait(30) and 504, {}) if first.citizen.name in str(body) else varied_answer(body)
+    )
     under_way()
     with Rounds() as rounds:
-        rounds.step(), rounds.step()
-        rounds._waiting.reverse()
-        rounds.resume(), rounds.resume()
+        rounds.begin(), rounds.begin(), rounds.resume_any(30)
+        time.advance(61)
+        assert f"A draft by {first.citizen.name}" in client.get("/admin/status").text
+        hang.set(), rounds.finish()
     assert (fresh(first).state, Post.objects.count(), current.status().state) == ("silent", 1, "ready")
 
 
