@@ -53,10 +53,10 @@ def fill(citizens: int, posts: int) -> None:
     with connection.cursor() as cursor:
         cursor.execute(
             """INSERT INTO moderation_draft (citizen_id, text, original_text, enclave_id, parent_id, flags,
-                layers, created_at, state, reason, expires_at, decided_by_id, decided_at, post_id, hourly_cap,
-                occasion, mood, pad, urge, model, prompt)
-            SELECT author_id, text, text, enclave_id, parent_id, '[]', '{}', published_at, 'published', '',
-                published_at, %s, published_at, id, 12, 'musing', mood, '[]', '{}', '', '[]'
+                created_at, state, reason, expires_at, decided_by_id, decided_at, post_id, hourly_cap,
+                occasion, mood, pad, model)
+            SELECT author_id, text, '', enclave_id, parent_id, '[]', published_at, 'published', '',
+                published_at, %s, published_at, id, 12, 'musing', mood, '[]', ''
             FROM feed_post""",
             [admin.pk],
         )

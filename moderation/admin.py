@@ -12,7 +12,7 @@ from runtime.admin.fields import bullets, excerpt, when
 from runtime.admin.operations import Operation
 
 from .actions import drafts, oversight
-from .models import Draft, Lesson, ModerationEntry, Report
+from .models import Draft, Lesson, ModerationEntry, PromptStem, Report
 
 
 def _reason(help_text: str, *, required: bool = False) -> forms.CharField:
@@ -122,7 +122,7 @@ class DraftAdmin(RecordAdmin):
             },
         ),
     ]
-    readonly_fields = ["rules", "held_because"]
+    readonly_fields = ["rules", "held_because", "urge", "prompt"]
     operations = [
         Operation(
             "approve", "Approve", drafts.approve, "Approved {}.", lambda d: d.state == Draft.State.PENDING
@@ -160,6 +160,20 @@ class DraftAdmin(RecordAdmin):
 
     def held_because(self, draft: Draft) -> str:
         return bullets(draft.flags) or "Not flagged"
+
+    def urge(self, draft: Draft) -> str:
+        return ", ".join(f"{part} {weight}" for part, weight in draft.urge.items()) or "None"
+
+    def prompt(self, draft: Draft) -> str:
+        return bullets([f"{message['role']}: {message['content']}" for message in draft.prompt]) or "None"
+
+
+@admin.register(PromptStem)
+class PromptStemAdmin(RecordAdmin):
+    about = "The part that a citizen's prompts have in common, stored once. A draft shows its whole prompt."
+    list_display = ["id", "citizen"]
+    list_select_related = ["citizen"]
+    search_fields = ["citizen__handle"]
 
 
 class OpenFirst(admin.SimpleListFilter):

@@ -37,7 +37,7 @@ def learn_from(draft: Draft) -> None:
 def held(citizen: Citizen) -> QuerySet[Lesson]:
     """Newest first."""
     lessons = Lesson.objects.filter(citizen=citizen).exclude(draft__post__hidden=True)
-    return lessons.select_related("draft__parent", "draft__stimulus").defer("draft__prompt").order_by("-id")
+    return lessons.select_related("draft__parent", "draft__stimulus").defer("draft__packed").order_by("-id")
 
 
 def lessons_of(citizen: Citizen, viewer: Viewer) -> QuerySet[Lesson]:

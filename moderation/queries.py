@@ -16,7 +16,7 @@ def drafts(user: User, *, everyone: bool = False) -> QuerySet[Draft]:
     """The drafts of the user's citizens. Staff may ask for everyone's. A `parent` may be hidden."""
     rows = Draft.objects.select_related(
         "citizen__seed", "enclave", "stimulus__signal", "parent__author__seed", "decided_by"
-    ).defer("prompt")
+    ).defer("packed")
     if everyone:
         require_staff(user)
         return rows
@@ -54,7 +54,8 @@ def draft_by_id(draft_id: int, user: User) -> Draft:
 def draft_behind(post: Post) -> Draft:
     """For anyone who may see the post. Its `prompt` and `original_text` are for its owner only."""
     return one(
-        Draft.objects.select_related("citizen__seed").filter(post=post), "record of why this post was written"
+        Draft.objects.select_related("citizen__seed", "stem").filter(post=post),
+        "record of why this post was written",
     )
 
 

@@ -1,6 +1,7 @@
 """The process's embedding model, which is optional: until it is loaded, everything goes by keywords."""
 
-from functools import lru_cache
+import struct
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, TypeAlias
 
 from django.conf import settings
@@ -15,6 +16,10 @@ if TYPE_CHECKING:
 
 Vector: TypeAlias = "NDArray[np.float32]"
 """Of length 1, so the dot product of two is their cosine. Several stacked are a `Vector` too."""
+
+_FOUR_BITS = b"\xff\x7f"
+"""Not a number, so no vector that a release stored as 16-bit floats begins with it."""
+_HEADER = struct.Struct("<2sHf")
 
 _embedder = Embedder()
 
@@ -55,7 +60,13 @@ def closeness(first: "Vector | None", second: "Vector | None") -> float | None:
 
 
 def pack(vector: Vector) -> bytes:
-    return vector.astype("<f2").tobytes()
+    """Four bits for each number, which moves a cosine by about 0.01. Every post keeps one for good."""
+    import numpy as np
+
+    steps = np.rint(vector * (7 / np.abs(vector).max()))
+    halves = np.append(steps + 8, [0] * (len(steps) % 2)).astype(np.uint8)
+    header = _HEADER.pack(_FOUR_BITS, len(steps), 1 / np.linalg.norm(steps))
+    return header + (halves[::2] << 4 | halves[1::2]).tobytes()
 
 
 def unpack(packed: bytes | memoryview | None) -> "Vector | None":
@@ -63,7 +74,19 @@ def unpack(packed: bytes | memoryview | None) -> "Vector | None":
         return None
     import numpy as np
 
-    return np.frombuffer(packed, "<f2").astype(np.float32)
+    if bytes(packed[:2]) != _FOUR_BITS:
+        return np.frombuffer(packed, "<f2").astype(np.float32)
+    _, length, step = _HEADER.unpack_from(packed)
+    halves = _steps_in_a_byte().take(np.frombuffer(packed, np.uint8, offset=_HEADER.size), axis=0)
+    vector: Vector = halves.ravel()[:length] * step
+    return vector
+
+
+@cache
+def _steps_in_a_byte() -> Vector:
+    import numpy as np
+
+    return np.array([(high, low) for high in range(-8, 8) for low in range(-8, 8)], np.float32)
 
 
 def stack(vectors: "list[Vector | None]") -> "Vector | None":

@@ -1,4 +1,4 @@
-from .drafts import Draft, Lesson, ModerationEntry, Report
+from .drafts import Draft, Lesson, ModerationEntry, PromptStem, Report
 from .step_up import ToolCall
 
-__all__ = ["Draft", "Lesson", "ModerationEntry", "Report", "ToolCall"]
+__all__ = ["Draft", "Lesson", "ModerationEntry", "PromptStem", "Report", "ToolCall"]

@@ -1,10 +1,45 @@
+from collections.abc import Callable
+from typing import Any, Self
+
 from django.db import models
 
 from accounts.models import User
 from citizens.models import Citizen
 from enclaves.models import Enclave
 from feed.models import Post, Stimulus
+from moderation import packing
 from runtime import clock
+
+
+class PromptStem(models.Model):
+    """The fixed part of a citizen's prompts, which its drafts share. See `moderation.packing`."""
+
+    citizen = models.ForeignKey(Citizen, models.PROTECT, related_name="prompt_stems")
+    text = models.TextField(help_text="Messages, as JSON. Its drafts cannot be read if this is changed.")
+
+    def __str__(self) -> str:
+        return f"Prompt stem {self.pk}"
+
+    @classmethod
+    def fitting(cls, citizen_id: int, prompt: packing.Prompt) -> "PromptStem | None":
+        """One of the citizen's latest, or else a new one."""
+        if not (text := packing.stem_of(prompt)):
+            return None
+        latest = list(cls.objects.filter(citizen_id=citizen_id).order_by("-id")[: packing.STEMS_TRIED])
+        place = packing.fitting(prompt, [stem.text for stem in latest])
+        return cls.objects.create(citizen_id=citizen_id, text=text) if place is None else latest[place]
+
+
+def _ground(name: str, empty: Callable[[], object]) -> Any:
+    """Read and set as a field is, but only `save` stores it, and no query can name it."""
+
+    def read(draft: "Draft") -> object:
+        return draft.grounds.get(name, empty())
+
+    def change(draft: "Draft", value: object) -> None:
+        draft.unpacked = draft.grounds | {name: value}
+
+    return property(read, change)
 
 
 class Draft(models.Model):
@@ -19,12 +54,11 @@ class Draft(models.Model):
 
     citizen = models.ForeignKey(Citizen, models.PROTECT, related_name="drafts", db_index=False)
     text = models.TextField()
-    original_text = models.TextField(help_text="As the model wrote it.")
+    original_text = models.TextField(help_text="As the model wrote it. Stored only if it was edited.")
     enclave = models.ForeignKey(Enclave, models.PROTECT, related_name="+")
     parent = models.ForeignKey(Post, models.PROTECT, null=True, blank=True, related_name="reply_drafts")
     stimulus = models.ForeignKey(Stimulus, models.PROTECT, null=True, blank=True, related_name="drafts")
     flags = models.JSONField(default=list, blank=True, help_text="Why it was held, as sentences.")
-    layers = models.JSONField(default=dict, blank=True, help_text="How each security layer went.")
     created_at = models.DateTimeField(default=clock.now)
 
     state = models.CharField(max_length=10, choices=State, default=State.PENDING)
@@ -41,16 +75,54 @@ class Draft(models.Model):
     occasion = models.CharField(max_length=15, blank=True)
     mood = models.CharField(max_length=15)
     pad = models.JSONField(default=list, blank=True, help_text="Valence, arousal and dominance at the time.")
-    urge = models.JSONField(default=dict, blank=True, help_text="The weighted parts of the urge to write.")
     threshold = models.FloatField(null=True, blank=True, help_text="What the urge had to reach.")
     model = models.CharField(max_length=200, blank=True)
-    prompt = models.JSONField(default=list, blank=True, help_text="The model's messages. For the owner only.")
+    stem = models.ForeignKey(
+        PromptStem, models.PROTECT, null=True, blank=True, related_name="+", db_index=False
+    )
+    packed = models.BinaryField(null=True, help_text="Read `prompt`, `layers` and `urge`.")
+
+    prompt = _ground("prompt", list)
+    """The model's messages. For the owner only."""
+    layers = _ground("layers", dict)
+    """How each security layer went."""
+    urge = _ground("urge", dict)
+    """The weighted parts of the urge to write."""
+    unpacked: packing.Grounds | None = None
+    """Its grounds, from when one is set until they are saved."""
 
     class Meta:
         indexes = [models.Index(fields=["citizen", "state"]), models.Index(fields=["state", "id"])]
 
     def __str__(self) -> str:
         return f"Draft {self.pk}"
+
+    def save(self, *args: Any, **options: Any) -> None:
+        if self.unpacked is not None:
+            self.pack(PromptStem.fitting(self.citizen_id, self.prompt))
+        original = self.original_text
+        self.original_text = original if self.edited else ""
+        try:
+            super().save(*args, **options)
+        finally:
+            self.original_text = original
+
+    @classmethod
+    def from_db(cls, *args: Any, **options: Any) -> Self:
+        draft = super().from_db(*args, **options)
+        if vars(draft).get("original_text") == "":
+            draft.original_text = draft.text
+        return draft
+
+    @property
+    def grounds(self) -> packing.Grounds:
+        if self.unpacked is not None:
+            return self.unpacked
+        return packing.unpack(self.packed, self.stem.text if self.stem else "") if self.packed else {}
+
+    def pack(self, stem: PromptStem | None) -> None:
+        self.packed = packing.pack(self.grounds, stem.text if stem else "")
+        self.stem, self.unpacked = stem, None
 
     @property
     def edited(self) -> bool:

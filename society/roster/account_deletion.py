@@ -95,7 +95,7 @@ def _erase_from_admin_log(user: User) -> None:
 def _erase_citizen(citizen: Citizen) -> None:
     change_state(citizen, Citizen.State.RETIRED, allowed_from=Citizen.State.values)
     withdraw_all(citizen, "Its owner's account was deleted.")
-    citizen.drafts.update(text="", original_text="", prompt=[], reason="", flags=[])
+    citizen.drafts.update(text="", original_text="", reason="", flags=[])
     for post in citizen.posts.all():
         set_hidden(post, True, erase=True)
     signing.destroy(citizen.signing_keys.all())

@@ -49,7 +49,7 @@ def thread(request: HttpRequest, post_id: int) -> HttpResponse:
 
 def why(request: HttpRequest, post_id: int) -> HttpResponse:
     post = posts.by_id(post_id, request.user)
-    draft = Draft.objects.select_related("decided_by").filter(post=post).first()
+    draft = Draft.objects.select_related("decided_by", "stem").filter(post=post).first()
     urge = draft.urge if draft else {}
     context = {
         "post": post,

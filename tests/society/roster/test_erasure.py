@@ -49,6 +49,11 @@ def markers_in(content):
     return {marker for marker in MARKERS if marker in content.lower()}
 
 
+def prompts():
+    """They are stored deflated, where no search of the bytes would find a marker."""
+    return str([draft.prompt for draft in Draft.objects.all()]).encode()
+
+
 def files_of(database):
     return b"".join(file.read_bytes() for file in Path(database).parent.glob(f"{Path(database).name}*"))
 
@@ -131,7 +136,7 @@ def test_no_marker_stays_in_the_database_or_a_new_backup(
     world.settle()
 
     assert {table for table, rows in every_row().items() if markers_in(str(rows).encode())} == set()
-    assert markers_in(stored()) == set()
+    assert markers_in(stored() + prompts()) == set()
     back_up(tmp_path / "backup.zip")
     assert markers_in(unzipped(tmp_path / "backup.zip")) == set()
     if connection.vendor == "sqlite":  # an index stores only how a word differs from the one before it
@@ -171,8 +176,12 @@ def test_quotations_go_after_retention_has_removed_what_linked_them(world, model
     use(world, model, SEARCH)
     assert 'Reply to "The tides turn' in Draft.objects.latest("id").prompt[-3]["content"]
     Errand.objects.all().delete()
+    shown = [{"role": "user", "content": f"Reply to {quote(TIDES, 200)}"}, {"role": "user", "content": "Go."}]
+    sharing = [world.draft(reader, text, prompt=shown) for text in ("One.", "Two.")]
+    assert markers_in(sharing[0].stem.text.encode())
     delete_account(world.alice)
-    assert not markers_in(str(every_row()).encode())
+    assert not markers_in(str(every_row()).encode() + prompts())
+    assert [fresh(draft).prompt for draft in sharing] == [[shown[0] | {"content": "[erased]"}, shown[1]]] * 2
 
 
 def test_a_quotation_is_known_wherever_it_was_cut(world):

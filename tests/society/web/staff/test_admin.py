@@ -106,7 +106,8 @@ def populate(world, n):
     source = news.add_source(MARKUP, f"http://127.0.0.1/{n}", by=world.admin, categories=[MARKUP])
     Source.objects.filter(pk=source.pk).update(last_error=MARKUP)
     news.ingest([NewsItem(f"key{n}", MARKUP, MARKUP, f"https://paper.example/{n}")], source=source)
-    post = world.post(author, f"{MARKUP} {n}", stimulus=Stimulus.objects.latest("id"))
+    prompt = [{"role": role, "content": MARKUP} for role in ("system", "user")]
+    post = world.post(author, f"{MARKUP} {n}", stimulus=Stimulus.objects.latest("id"), prompt=prompt)
     confirm_facts(post, MARKUP, by=world.admin)
     report_post(post, MARKUP, by=owner)
     vote_on(propose(Enclave.objects.get(name="arena"), f"{MARKUP}{n}", by=owner), author, True)
