@@ -101,7 +101,7 @@ def live_with_markers(world, model, client, time, mailbox):
     sent = [send_signal(alice, "Is qzxsignal so?", idempotency_key="qzxsignal")]
     world.settle()
     model.answer = lambda body: "I would keep qzxprivate well away from the pilots."
-    sent.append(send_signal(alice, "Only for you: qzxprivate", private=True))
+    sent.append(send_signal(alice, "Is qzxprivate near?", private=True))
     world.settle()
     assert all(each.responses.exists() for each in (linked, *sent))
     model.answer = varied_answer
