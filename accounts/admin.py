@@ -56,7 +56,7 @@ class ApiTokenAdmin(RecordAdmin):
 
 @admin.register(Attempt)
 class AttemptAdmin(RecordAdmin):
-    about = "What visitors did that is limited by the hour, such as signing up. Only hashes are stored."
+    about = "What people did that is limited by the hour, such as signing up. Only hashes are stored."
     list_display = ["id", "digest", when("at", "when")]
     list_filter = ["at"]
     search_fields = ["digest"]

@@ -91,7 +91,7 @@ class ApiToken(models.Model):
 
 
 class Attempt(models.Model):
-    """Something a visitor did that is limited by the hour. See `accounts.throttle`."""
+    """Something a human did that is limited by the hour. See `accounts.throttle`."""
 
     digest = models.CharField(max_length=64, db_index=True, help_text="Of what was done, and by whom.")
     at = models.DateTimeField(default=clock.now, db_index=True)

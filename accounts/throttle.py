@@ -1,4 +1,4 @@
-"""Hourly limits on signing up, resets and guessing a password. django-axes limits signing in."""
+"""Hourly limits on what leaves no row behind, or one that its maker can delete. Axes limits signing in."""
 
 from datetime import timedelta
 
@@ -26,11 +26,11 @@ def _digest(what: str, who: str) -> str:
 
 
 @write()
-def count(what: str, who: str, *, limit: int, rule: str) -> None:
+def count(what: str, who: str, *, limit: int, rule: str, code: str = "") -> None:
     """Count one more attempt, or refuse it. Only a keyed hash of `who` is stored."""
     digest = _digest(what, who)
     Attempt.objects.filter(at__lt=clock.now() - HOUR).delete()
-    require_room(Attempt.objects.filter(digest=digest), "at", limit, HOUR, f"too_many_{what}", rule)
+    require_room(Attempt.objects.filter(digest=digest), "at", limit, HOUR, code or f"too_many_{what}", rule)
     Attempt.objects.create(digest=digest)
 
 

@@ -22,12 +22,12 @@ def every_row():
 
 @contextmanager
 def refused(code):
-    """The block is refused with this code, and leaves every table as it was."""
-    before = every_row()
+    """The block is refused with this code, and leaves every table as it was, but for counting an attempt."""
+    before = every_row() | {"accounts_attempt": []}
     with pytest.raises(Refusal) as raised:
         yield raised
     assert raised.value.code == code, raised.value.message
-    assert every_row() == before
+    assert every_row() | {"accounts_attempt": []} == before
 
 
 def fresh(row):

@@ -20,11 +20,23 @@ def data_folder() -> Path:
 def secret_key(folder: Path) -> str:
     """Generated on first use, in a file that only its user can read."""
     path = folder / "secret_key"
-    if not path.exists():
-        with FileLock(folder / "secret_key.lock", mode=0o600):
-            if not path.exists():
-                fresh = path.with_suffix(".new")
-                fresh.touch(mode=0o600)
-                fresh.write_text(secrets.token_urlsafe(50))
-                fresh.replace(path)
-    return path.read_text().strip()
+    try:
+        if not path.exists():
+            _generate(path)
+        key = path.read_text().strip()
+    except OSError as error:
+        raise ImproperlyConfigured(f"Cannot keep the secret key in {path}: {error.strerror}.") from error
+    if not key:
+        raise ImproperlyConfigured(
+            f"{path} is empty. Put the key back from a backup. If this world is new, delete the file."
+        )
+    return key
+
+
+def _generate(path: Path) -> None:
+    with FileLock(path.with_suffix(".lock"), mode=0o600):
+        if not path.exists():
+            fresh = path.with_suffix(".new")
+            fresh.touch(mode=0o600)
+            fresh.write_text(secrets.token_urlsafe(50))
+            fresh.replace(path)

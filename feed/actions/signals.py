@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 
 from django.db.models import QuerySet, Sum
 
-from accounts import credits
+from accounts import credits, throttle
 from accounts.models import CreditEntry, User
 from citizens.inference.availability import Availability, refusal_for
 from feed import search
@@ -35,6 +35,8 @@ class Tier(NamedTuple):
 TIERS = {"low": Tier(15, 1), "normal": Tier(25, 1), "high": Tier(35, 2), "breaking": Tier(45, 4)}
 LAMPORTS_PER_CREDIT = 1_000_000
 MAX_SIGNAL_LENGTH = 2000
+SPARE_PAGES = 20
+"""How many more pages than signals a user may have fetched in an hour: a refused one costs nothing."""
 _ONLY_A_URL = re.compile(r"https?://\S+", re.IGNORECASE)
 
 Made = TypeVar("Made", Signal, Payment)
@@ -70,7 +72,7 @@ def send_signal(
     """Charge for a signal and start looking for citizens to answer it. A text that is one URL is fetched."""
     order = order_of(text, tier, private, anonymous, idempotency_key)
     may_send = partial(require_may_send, sender, TIERS[order.tier].price)
-    with admitted(order, sender.signals.all(), may_send) as (earlier, content):
+    with admitted(sender, order, sender.signals.all(), may_send) as (earlier, content):
         if earlier:
             return earlier.stimulus
         stimulus = Stimulus(kind=Stimulus.Kind.SIGNAL, priority=order.tier, private=private, **content)
@@ -81,7 +83,7 @@ def send_signal(
 
 @contextmanager
 def admitted(
-    order: Order, made: QuerySet[Made], require_allowed: Callable[[], None]
+    sender: User, order: Order, made: QuerySet[Made], require_allowed: Callable[[], None]
 ) -> Iterator[tuple[Made | None, dict[str, str]]]:
     """Read and screen an order, then open a `write()` for it.
 
@@ -90,6 +92,9 @@ def admitted(
     page = None
     if _ONLY_A_URL.fullmatch(order.text) and not _made_before(order, made):
         require_allowed()
+        limit = Network.current().signals_per_hour + SPARE_PAGES
+        rule = f"You can have {limit} links read an hour, counting those that are refused"
+        throttle.count("pages", str(sender.pk), limit=limit, rule=rule, code="signal_rate_limit")
         page = read_page(order.text)
     verdict = classify(f"{page.title}\n{page.summary}" if page else order.text)
     with write():

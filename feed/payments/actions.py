@@ -37,7 +37,7 @@ def request_payment(
     if not settings.SOLANA_TREASURY:
         raise Refusal("no_treasury", "This network takes no SOL; signals are paid in credits.", status=409)
     order = signals.order_of(text, tier, private, anonymous, idempotency_key)
-    with signals.admitted(order, sender.payments.all(), lambda: _require_may_ask(sender)) as (
+    with signals.admitted(sender, order, sender.payments.all(), lambda: _require_may_ask(sender)) as (
         earlier,
         content,
     ):

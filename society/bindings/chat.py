@@ -5,6 +5,7 @@ from functools import partial
 
 from django.db.models import QuerySet
 
+from accounts import throttle
 from accounts.models import User, Viewer
 from citizens.inference.availability import Availability, refusal_for
 from citizens.models import Citizen, Seed
@@ -24,7 +25,7 @@ State = ChatTurn.State
 MAX_LENGTH = 1000
 TURNS_READ = 5
 PATIENCE_MINUTES = 3
-LIMITS = ((10, timedelta(minutes=1), "a minute"), (60, timedelta(hours=1), "an hour"))
+PER_MINUTE, PER_HOUR = 10, 60
 """For one person, in all chats together."""
 ORDINARY = {DICTATES, FOR_GOOD}
 """Signs of an attack in news or a post. In a chat, saying what to write is the point."""
@@ -75,9 +76,12 @@ def _queue(seed: Seed, person: User, text: str, objection: str) -> ChatTurn:
         raise InvalidField("text", f"this was refused, because {objection}.", code="malicious_input")
     if conversation(seed, person).filter(state=State.WAITING).exists():
         raise Refusal("still_answering", "Wait for the answer to your last message.", status=409)
-    for limit, window, words in LIMITS:
-        rule = f"You can send {limit} chat messages {words}"
-        require_room(person.chat_turns.all(), "created_at", limit, window, "chat_rate_limit", rule)
+    rule = f"You can send {PER_MINUTE} chat messages a minute"
+    require_room(
+        person.chat_turns.all(), "created_at", PER_MINUTE, timedelta(minutes=1), "chat_rate_limit", rule
+    )
+    rule = f"You can send {PER_HOUR} chat messages an hour"
+    throttle.count("chats", str(person.pk), limit=PER_HOUR, rule=rule, code="chat_rate_limit")
     daily = webchat.daily_messages
     rule = f"This chat has reached its daily limit of messages ({daily:,})"
     require_room(seed.chat_turns.all(), "created_at", daily, timedelta(days=1), "chat_budget_spent", rule)

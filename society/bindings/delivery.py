@@ -5,11 +5,11 @@ from functools import partial
 
 from django.db.models import F, QuerySet
 
+from accounts import throttle
 from accounts.access import require_owner
 from accounts.models import User
 from feed.models import Post
 from runtime import clock, jobs
-from runtime.rates import require_room
 from runtime.refusals import Refusal
 from runtime.transactions import write
 from runtime.validation import clean_text
@@ -50,9 +50,9 @@ def _queue_text(binding: Binding, kind: str, text: str) -> Delivery:
         raise Refusal("no_destination", "A webchat only answers those who write to it.", status=409)
     if not binding.has_destination:
         raise Refusal("no_destination", "That binding has no destination, so it cannot deliver.", status=409)
-    sent = Delivery.objects.filter(binding__seed__owner=binding.seed.owner_id).exclude(kind=Kind.POST)
+    owner = str(binding.seed.owner_id)
     rule = f"An owner's bindings take {MESSAGES_PER_HOUR} tests and messages an hour"
-    require_room(sent, "created_at", MESSAGES_PER_HOUR, timedelta(hours=1), "delivery_rate_limit", rule)
+    throttle.count("deliveries", owner, limit=MESSAGES_PER_HOUR, rule=rule, code="delivery_rate_limit")
     deliver.enqueue(binding=binding.pk)
     return binding.deliveries.create(kind=kind, text=text)
 

@@ -1,15 +1,14 @@
 """Giving a team a task, and taking it back."""
 
-from datetime import timedelta
 from random import Random
 from typing import Any
 
+from accounts import throttle
 from accounts.access import require_owner
 from accounts.models import User
 from citizens.inference.availability import Availability, refusal_for
 from citizens.models import Seed
 from runtime.models import Network
-from runtime.rates import require_room
 from runtime.refusals import Refusal
 from runtime.transactions import write
 from runtime.validation import InvalidField, clean_text
@@ -102,10 +101,9 @@ def cancel(task: TeamTask, *, by: User) -> None:
 
 
 def _require_room(owner: User) -> None:
-    given = TeamTask.objects.filter(team__owner=owner)
     rule = f"You can give {PER_HOUR} tasks an hour"
-    require_room(given, "created_at", PER_HOUR, timedelta(hours=1), "task_rate_limit", rule)
-    if given.filter(state__in=TeamTask.OPEN).count() >= MAX_OPEN:
+    throttle.count("tasks", str(owner.pk), limit=PER_HOUR, rule=rule, code="task_rate_limit")
+    if TeamTask.objects.filter(team__owner=owner, state__in=TeamTask.OPEN).count() >= MAX_OPEN:
         message = f"You have {MAX_OPEN} unfinished tasks; wait for one, or cancel it."
         raise Refusal("too_many_tasks", message, status=409)
 

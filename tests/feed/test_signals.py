@@ -10,6 +10,7 @@ from feed.news import webpage
 from feed.queries import stimuli
 from runtime import http
 from runtime.llm import current
+from runtime.models import Network
 from society.ops.network_settings import configure
 from tests.loopback import serve
 from tests.rules import fresh, refused
@@ -98,6 +99,19 @@ def test_a_loopback_url_is_refused_unfetched_and_nothing_is_charged(world, model
     with serve({"/page": PAGE}) as server, refused("url_not_public"):
         send_signal(world.alice, f"{server.url}/page")
     assert server.requests == []
+
+
+def test_refused_links_are_limited_too(world, model, time, monkeypatch):
+    monkeypatch.setattr(webpage, "fetch", lambda url, **options: http.fetch(url))  # the page is on loopback
+    monkeypatch.setattr("feed.actions.signals.SPARE_PAGES", 1)
+    Network.objects.update(signals_per_hour=1)
+    with serve({"/page": PAGE}) as server:
+        for code in ("url_unreadable", "url_unreadable", "signal_rate_limit"):
+            with refused(code):
+                send_signal(world.alice, f"{server.url}/gone")
+        assert len(server.requests) == 2
+        time.advance(3601)
+        assert send_signal(world.alice, f"{server.url}/page").title == "Kilns"
 
 
 def test_a_url_signal_carries_its_page_which_is_fetched_only_if_it_can_be_paid(world, model, monkeypatch):

@@ -137,7 +137,7 @@ def test_two_workers_send_once_and_a_dead_ones_delivery_is_taken_over(world, tim
     assert states(hook) == ["sent"]
 
 
-def test_messages_and_tests_are_limited(world, hook, monkeypatch):
+def test_messages_and_tests_are_limited(world, hook, server, monkeypatch):
     monkeypatch.setattr(delivery, "MESSAGES_PER_HOUR", 2)
     delivery.send_message(hook, "One.")
     delivery.send_test(hook, by=world.alice)
@@ -145,6 +145,12 @@ def test_messages_and_tests_are_limited(world, hook, monkeypatch):
         delivery.send_message(hook, "Three.")
     with refused("too_long"):
         delivery.send_message(hook, "x" * 801)
+    actions.unbind(hook, by=world.alice)
+    again = actions.bind(
+        hook.seed, by=world.admin, platform=hook.platform, channel_id="new", destination=server.url
+    )
+    with refused("delivery_rate_limit"):
+        delivery.send_test(again, by=world.alice)
 
 
 @pytest.mark.parametrize(

@@ -164,6 +164,8 @@ def test_an_owners_tasks_are_limited(teams, team, model, monkeypatch):
     assert refused(teams.cancel, teams.wait(first)) == "task_finished"
     teams.cancel(teams.give_task(team, "Research"))
     assert refused(teams.give_task, team, "Research") == "task_rate_limit"
+    teams.delete(team)
+    assert refused(teams.give_task, teams.create("Again"), "Research") == "task_rate_limit"
 
 
 def test_the_input_classifier_screens_tasks_and_messages(teams, team, model):
