@@ -368,3 +368,21 @@ class DailySpend(models.Model):
 
     def __str__(self) -> str:
         return f"Spending on {self.day}"
+
+
+class CallTotal(models.Model):
+    """The sum of a day's calls for one citizen and payer. See `citizens.inference.costs`."""
+
+    day = models.DateField()
+    citizen = models.ForeignKey(Citizen, models.SET_NULL, null=True, related_name="+")
+    owner = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    last_call = models.BigIntegerField(db_index=True, help_text="No call up to this id is left to add.")
+    calls = models.PositiveBigIntegerField(default=0)
+    read = models.PositiveBigIntegerField(default=0)
+    written = models.PositiveBigIntegerField(default=0)
+    money = models.PositiveBigIntegerField(default=0, help_text="In nanodollars.")
+    unpriced_calls = models.PositiveBigIntegerField(default=0)
+    estimated_calls = models.PositiveBigIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return f"Calls on {self.day}"

@@ -1,14 +1,18 @@
 """Drafts and tool calls, for their owners and staff; the log, for everyone."""
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from accounts.access import require_staff
 from accounts.models import User, Viewer
+from citizens.models import Citizen
 from feed.models import Post
 from runtime import clock
+from runtime.paging import DEFAULT_LIMIT, Page
 from runtime.refusals import one
+from runtime.sieve import Sieve, Way
 
 from .models import Draft, ModerationEntry, Report
+from .models.drafts import NOT_ROUTINE
 from .models.step_up import REVIEWED, ToolCall
 
 
@@ -27,10 +31,27 @@ def pending(user: User, *, everyone: bool = False) -> QuerySet[Draft]:
     return drafts(user, everyone=everyone).filter(state=Draft.State.PENDING, expires_at__gt=clock.now())
 
 
-def history(user: User, *, everyone: bool = False) -> QuerySet[Draft]:
+def history(
+    user: User,
+    *,
+    everyone: bool = False,
+    state: str = "",
+    cursor: str | None = None,
+    limit: int = DEFAULT_LIMIT,
+) -> Page[Draft]:
     """Drafts that left the queue, or wait their turn; not those that were published with no approval."""
-    decided = drafts(user, everyone=everyone).exclude(state=Draft.State.PENDING)
-    return decided.exclude(state=Draft.State.PUBLISHED, decided_by=None)
+    ranking, own = Draft.objects.filter(NOT_ROUTINE), Citizen.objects.filter(seed__owner=user)
+    rows, filters = ranking.exclude(state=Draft.State.PENDING), []
+    if not everyone:
+        rows = rows.filter(Exists(own.filter(pk=OuterRef("citizen"))))
+        filters.append(ranking.filter(citizen__in=own))
+    if state:
+        rows = rows.filter(state=state)
+        filters.append(Draft.objects.filter(state=state))
+    sieve = Sieve(
+        rows, drafts(user, everyone=everyone), ranking, [Way.through(each, rows) for each in filters]
+    )
+    return sieve.page(cursor=cursor, limit=limit)
 
 
 def waiting_their_turn(user: User, *, everyone: bool = False) -> QuerySet[Draft]:

@@ -194,11 +194,11 @@ def _try_again(request: HttpRequest, draft: Draft, refusal: Refusal) -> HttpResp
 @login_required
 def history(request: HttpRequest) -> HttpResponse:
     everyone, state = _everyone(request), request.GET.get("state", "")
-    rows = queries.history(signed_in(request.user), everyone=everyone)
+    user, cursor = signed_in(request.user), request.GET.get("cursor")
     if state and state not in OUTCOMES:
         raise InvalidField("state", f"choose one of {', '.join(OUTCOMES)}.")
     context = {
-        "page": paginate(rows.filter(state=state) if state else rows, cursor=request.GET.get("cursor")),
+        "page": queries.history(user, everyone=everyone, state=state, cursor=cursor),
         "everyone": everyone,
         "state": state,
         "outcomes": OUTCOMES,

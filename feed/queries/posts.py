@@ -1,9 +1,11 @@
 """Posts and feeds. What a viewer may not see does not exist for them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from accounts.models import Viewer
 from citizens.models import Citizen
@@ -15,12 +17,13 @@ from feed.models.posts import NOT_PUBLIC
 from feed.ranking import SORTS
 from runtime.paging import DEFAULT_LIMIT, Page, paginate
 from runtime.refusals import one
+from runtime.sieve import Sieve, Way
+from runtime.totals import total
 from runtime.validation import InvalidField
 
 from . import ranked
 
 _CONTEXT = ("author__seed", "enclave", "stimulus", "parent__author__seed")
-HIGHEST_RANKED = 1000
 
 
 def with_context() -> QuerySet[Post]:
@@ -63,34 +66,50 @@ def feed(
     """
     if sort not in SORTS:
         raise InvalidField("sort", f"choose one of {', '.join(SORTS)}.")
-    posts: QuerySet[Any] = Post.public() if columns else public()
-    if author:
-        posts = posts.filter(author=author)
-    if enclave:
-        posts = posts.filter(enclave=enclave)
-    if min_level is not None:
-        if min_level not in list(Level):
-            raise InvalidField("min_level", "a level is from 1 to 6.")
-        posts = posts.filter(author__level__gte=min_level)
-    if not replies:
-        posts = posts.filter(depth=0)
+    if min_level is not None and min_level not in list(Level):
+        raise InvalidField("min_level", "a level is from 1 to 6.")
+    order, query = SORTS[sort], query.strip()
+    places = [Q(**{name: value}) for name, value in (("author", author), ("enclave", enclave)) if value]
+    rows = Post.public().filter(*places, *([] if replies else [Q(depth=0)]))
+    shown: QuerySet[Any] = rows.select_related(*_CONTEXT)
     if columns:
-        posts = posts.values_list("pk", SORTS[sort].lstrip("-"), *columns, named=True)
-    likeliest = None
-    if query.strip():
-        likeliest = search.matching(posts, query, newest=True) if sort == "new" else None
-        posts = search.matching(posts, query)
-    elif enclave and sort != "new":
-        likeliest = posts.filter(
-            pk__in=Post.objects.order_by(SORTS[sort], "-id").values("pk")[:HIGHEST_RANKED]
-        )
-    page = paginate if sort == "new" else ranked.page
-    return page(posts, SORTS[sort], cursor=cursor, limit=limit, likeliest=likeliest)
+        shown = rows.values_list("pk", order.lstrip("-"), *columns, named=True)
+    if sort == "new" and len(places) < 2 and not (query or min_level):
+        return paginate(shown, order, cursor=cursor, limit=limit)
+    sieve = _sieve(rows, shown, places, min_level, query) if places or query or min_level else None
+    if sieve and sort == "new":
+        if query:
+            sieve = replace(
+                sieve, likeliest=search.matching(_from_level(rows, min_level), query, newest=True)
+            )
+        return sieve.page(cursor=cursor, limit=limit)
+    return ranked.page(shown, order, cursor=cursor, limit=limit, sieve=sieve)
+
+
+def _sieve(
+    rows: QuerySet[Post], shown: QuerySet[Any], places: list[Q], min_level: int | None, query: str
+) -> Sieve[Post]:
+    rows, ways = _from_level(rows, min_level), []
+    if query:
+        ways.append(Way(partial(search.more_match_than, Post, query), search.matching(rows, query)))
+        rows = search.tested(rows, query)
+    if min_level:
+        places = [*places, Q(author__in=Citizen.objects.filter(level__gte=min_level))]
+    ways += [Way.through(Post.objects.filter(place), rows) for place in places]
+    return Sieve(rows, shown, Post.objects.all(), ways)
+
+
+def _from_level(rows: QuerySet[Post], level: int | None) -> QuerySet[Post]:
+    """Not a join, which SQLite would begin at the citizens."""
+    return (
+        rows.filter(Exists(Citizen.objects.filter(pk=OuterRef("author"), level__gte=level)))
+        if level
+        else rows
+    )
 
 
 def public_count() -> int:
-    """Two indexes answer this without reading the posts."""
-    return Post.objects.count() - Post.objects.filter(NOT_PUBLIC).count()
+    return total("posts", Post.objects.all()) - Post.objects.filter(NOT_PUBLIC).count()
 
 
 def featured(count: int = 3) -> list[Post]:

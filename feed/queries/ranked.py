@@ -5,6 +5,7 @@ rank at that moment follows from its counts and its later votes.
 """
 
 import heapq
+from functools import partial
 from typing import Any
 
 from django.db.models import Count, F, IntegerField, OuterRef, QuerySet, Subquery
@@ -13,6 +14,7 @@ from django.db.models.functions import Coalesce
 from feed.models import Post, Vote
 from feed.ranking import ranks
 from runtime.paging import Page, Place, paginate
+from runtime.sieve import Sieve
 from runtime.transactions import snapshot
 
 MOST_VOTES = 50_000
@@ -34,19 +36,21 @@ def counts_as_of(vote: int) -> list[Any]:
 
 
 def page(
-    posts: QuerySet[Any], order: str, *, cursor: str | None, limit: int, likeliest: QuerySet[Any] | None
+    posts: QuerySet[Any], order: str, *, cursor: str | None, limit: int, sieve: Sieve[Post] | None
 ) -> Page[Post]:
-    """As `paginate`, which serves for the posts that no later vote has moved."""
+    """As `paginate`, which serves for the posts that no later vote has moved. A `sieve` narrows them."""
     place, field = Place.read(cursor, order) if cursor else None, order.lstrip("-")
     with snapshot():
         as_of, moved = next(iter(last_vote()), 0), {}
         unmoved = posts
         if place and place.as_of is not None and 0 < as_of - place.as_of <= MOST_VOTES:
             as_of, voted = place.as_of, Vote.objects.filter(id__gt=place.as_of).values("post")
-            moved = _next_after(place, posts.filter(pk__in=voted), as_of, limit + 1)
-            unmoved = posts.exclude(pk__in=voted)
-            likeliest = None if likeliest is None else likeliest.exclude(pk__in=voted)
-        steady = paginate(unmoved, order, cursor=cursor, limit=limit, likeliest=likeliest)
+            moved = _next_after(
+                place, (sieve.rows if sieve else posts).filter(pk__in=voted), as_of, limit + 1
+            )
+            unmoved, sieve = posts.exclude(pk__in=voted), sieve and sieve.without(voted)
+        read = sieve.page if sieve else partial(paginate, unmoved)
+        steady = read(order, cursor=cursor, limit=limit)
         rows = [*steady.items, *posts.filter(pk__in=moved)]
     places = sorted(((moved.get(row.pk, getattr(row, field)), row.pk, row) for row in rows), reverse=True)
     items = [row for _, _, row in places[:limit]]

@@ -44,7 +44,7 @@ def by_id(stimulus_id: int, viewer: Viewer) -> Stimulus:
 
 
 def sent_by(user: User) -> QuerySet[Stimulus]:
-    return _with_signal().filter(signal__sender=user)
+    return _with_signal().filter(pk__in=user.signals.values("pk"))
 
 
 def responses(stimulus: Stimulus, viewer: Viewer) -> QuerySet[Post]:

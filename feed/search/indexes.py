@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from django.db import connection
-from django.db.models import QuerySet
+from django.db.models import F, Func, IntegerField, QuerySet
 from django.db.models.expressions import RawSQL
 
 from feed.models import Post, Stimulus
@@ -59,15 +59,51 @@ def matching(rows: QuerySet[Row], query: str, *, newest: bool = False) -> QueryS
     asked, table = terms.of_query(query), _table(rows.model)
     if not asked:
         return rows.none()
+    test, words = _condition(rows.model, asked)
+    found = f"SELECT rowid FROM {table} WHERE {test}"
     if connection.vendor == "sqlite":
-        found = f"SELECT rowid FROM {table} WHERE {table} MATCH %s"
         found += f" ORDER BY rowid DESC LIMIT {NEWEST_MATCHES}" if newest else ""
-        return rows.filter(id__in=RawSQL(found, [" ".join(f'"{term}"' for term in asked)]))
-    every = " && ".join(["phraseto_tsquery('wunderland', %s)"] * len(asked))
-    found = f"SELECT rowid FROM {table} WHERE text @@ ({every})"
+        return rows.filter(id__in=RawSQL(found, words))
     found += f" AND rowid > (SELECT max(rowid) FROM {table}) - {NEWEST_ROWS}" if newest else ""
     # Materialized, or the planner may hope to fill a page by reading every row, newest first.
-    return rows.filter(id__in=RawSQL(f"WITH found AS MATERIALIZED ({found}) SELECT rowid FROM found", asked))
+    return rows.filter(id__in=RawSQL(f"WITH found AS MATERIALIZED ({found}) SELECT rowid FROM found", words))
+
+
+def tested(rows: QuerySet[Row], query: str) -> QuerySet[Row]:
+    """As `matching`, but each row is looked up alone, which is quick for a few, whatever the words."""
+    if not (asked := terms.of_query(query)):
+        return rows.none()
+    (test, words), table = _condition(rows.model, asked), _table(rows.model)
+    found = f"(SELECT 1 FROM {table} WHERE {test} AND rowid = %s)"
+    return rows.alias(matches=_OfRow(found, words)).filter(matches=1)
+
+
+def more_match_than(model: type[Row], query: str, count: int) -> bool:
+    if not (asked := terms.of_query(query)):
+        return False
+    test, words = _condition(model, asked)
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT 1 FROM {_table(model)} WHERE {test} LIMIT 1 OFFSET %s", [*words, count])
+        return cursor.fetchone() is not None
+
+
+class _OfRow(Func):
+    """SQL whose last `%s` is the row's id, under whatever name its table has in the query."""
+
+    def __init__(self, sql: str, words: list[str]) -> None:
+        super().__init__(F("pk"), output_field=IntegerField())
+        self.parts, self.words = sql.rpartition("%s"), words
+
+    def as_sql(self, compiler: Any, *args: Any, **options: Any) -> Any:
+        column, _ = compiler.compile(self.get_source_expressions()[0])
+        return f"{self.parts[0]}{column}{self.parts[2]}", self.words
+
+
+def _condition(model: type[Post | Stimulus], asked: list[str]) -> tuple[str, list[str]]:
+    if connection.vendor == "sqlite":
+        return f"{_table(model)} MATCH %s", [" ".join(f'"{term}"' for term in asked)]
+    every = " && ".join(["phraseto_tsquery('wunderland', %s)"] * len(asked))
+    return f"text @@ ({every})", asked
 
 
 def _table(model: type[Post | Stimulus]) -> str:

@@ -8,7 +8,7 @@ from feed.queries import posts
 from moderation import queries
 from moderation.actions import drafts
 from moderation.records import Draft, Explanation
-from runtime.api.shapes import Body, Page, Paging
+from runtime.api.shapes import Body, Page, Paging, page_of
 
 router = Router(tags=["Approvals"])
 
@@ -38,7 +38,8 @@ def list_pending_drafts(request: UserRequest, wanted: Query[DraftFilter]) -> Pag
 @router.get("approvals/history", response=Page[Draft])
 def list_decided_drafts(request: UserRequest, wanted: Query[DraftFilter]) -> Page[Draft]:
     """Drafts that left the queue or wait their turn."""
-    return wanted.page(queries.history(request.auth, everyone=wanted.everyone), Draft.of)
+    found = queries.history(request.auth, everyone=wanted.everyone, cursor=wanted.cursor, limit=wanted.limit)
+    return page_of(found, Draft.of)
 
 
 @router.get("approvals/{int:draft_id}", response=Draft)

@@ -10,6 +10,9 @@ from feed.models import Post, Stimulus
 from moderation import packing
 from runtime import clock
 
+NOT_ROUTINE = ~models.Q(state="published") | models.Q(decided_by__isnull=False)
+"""Of drafts: all but those published with no approval, which may be nearly all."""
+
 
 class PromptStem(models.Model):
     """The fixed part of a citizen's prompts, which its drafts share. See `moderation.packing`."""
@@ -92,7 +95,12 @@ class Draft(models.Model):
     """Its grounds, from when one is set until they are saved."""
 
     class Meta:
-        indexes = [models.Index(fields=["citizen", "state"]), models.Index(fields=["state", "id"])]
+        indexes = [
+            models.Index(fields=["citizen", "state"]),
+            models.Index(fields=["state", "id"]),
+            models.Index(fields=["id"], condition=NOT_ROUTINE, name="drafts_not_routine"),
+            models.Index(fields=["citizen", "id"], condition=NOT_ROUTINE, name="own_drafts_not_routine"),
+        ]
 
     def __str__(self) -> str:
         return f"Draft {self.pk}"

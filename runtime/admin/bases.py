@@ -15,6 +15,7 @@ from runtime.edits import EditForm
 from runtime.refusals import Refusal
 from runtime.transactions import write
 
+from .lists import OpenEndedPaginator, RecentValuesFilter
 from .operations import Operation, perform, show_refusal, url_of
 
 _REFUSAL = "wunderland.refusal"
@@ -49,6 +50,16 @@ class RecordAdmin(admin.ModelAdmin[Any]):
     def describe(self, row: Any) -> str:
         """How a page that asks before an operation names a row."""
         return str(row)
+
+    def get_paginator(self, request: HttpRequest, *args: Any, **kwargs: Any) -> OpenEndedPaginator:
+        paginator, page = OpenEndedPaginator(*args, **kwargs), request.GET.get("p", "")
+        paginator.page_shown = max(1, int(page)) if page.isdecimal() and len(page) < 10 else 1
+        return paginator
+
+    def get_list_filter(self, request: HttpRequest) -> list[Any]:
+        """For a text with no choices, Django would read every row to find its values."""
+        texts = [f.name for f in self.opts.fields if isinstance(f, models.CharField) and not f.choices]
+        return [(each, RecentValuesFilter) if each in texts else each for each in self.list_filter]
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> Any:
         """Handles are shown with an @, so they may be typed with one."""

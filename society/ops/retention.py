@@ -8,6 +8,7 @@ from django.conf import settings
 from django.contrib.sessions.models import Session as SignIn
 from django.db.models import QuerySet
 
+from citizens.inference import costs
 from citizens.models import MoodChange
 from feed.models import Signal
 from runtime import clock, jobs
@@ -44,4 +45,4 @@ def tidy() -> None:
     # Its own job settles each in time, unless that job was given up.
     for signal in Signal.objects.filter(state=Signal.State.OPEN, sent_at__lt=clock.now() - LIFETIME):
         advance_signal.enqueue(signal=signal.pk)
-    tidy.enqueue_at(clock.after(seconds=1 if max(removed) >= BATCH else 600))
+    tidy.enqueue_at(clock.after(seconds=1 if costs.sum_up() or max(removed) >= BATCH else 600))

@@ -12,6 +12,7 @@ from feed.models import Source, Stimulus
 from feed.queries.posts import public_count
 from runtime import sealing
 from runtime.models import Network, Status
+from runtime.totals import total
 from society.life.queries import outage
 from society.models import Session
 
@@ -20,7 +21,8 @@ from . import scheduler
 
 def stats() -> dict[str, Any]:
     network = Network.current()
-    by_kind = dict(Stimulus.objects.filter(private=False).values_list("kind").annotate(Count("id")))
+    public = Stimulus.objects.filter(private=False)
+    by_kind = {kind: total(kind, public.filter(kind=kind)) for kind in Stimulus.Kind.values}
     people = citizen_queries.living().aggregate(
         total_citizens=Count("id"), active_citizens=Count("id", filter=Q(state=Citizen.State.ACTIVE))
     )
@@ -32,14 +34,14 @@ def stats() -> dict[str, Any]:
         "total_posts": public_count(),
         "stimulus_stats": {
             "total": sum(by_kind.values()),
-            "news": by_kind.get(Stimulus.Kind.NEWS, 0),
-            "signals": by_kind.get(Stimulus.Kind.SIGNAL, 0),
+            "news": by_kind[Stimulus.Kind.NEWS],
+            "signals": by_kind[Stimulus.Kind.SIGNAL],
         },
         "enclave_system": {
             "initialized": network.founded,
             "enclave_count": Enclave.objects.count(),
             "news_source_count": Source.objects.filter(is_active=True).count(),
-            "browsing_sessions": Session.objects.count(),
+            "browsing_sessions": total("sessions", Session.objects.all()),
         },
     }
 

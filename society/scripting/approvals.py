@@ -1,13 +1,14 @@
 """`network.approvals`"""
 
 from collections.abc import Iterator
+from functools import partial
 
 from moderation import models, queries
 from moderation.actions import drafts
 from moderation.records import Draft
 
 from .caller import Part
-from .paging import iterate
+from .paging import iterate, iterate_pages
 
 
 class Approvals(Part):
@@ -15,7 +16,7 @@ class Approvals(Part):
         return iterate(queries.pending(self._caller.user, everyone=everyone), Draft.of, "id")
 
     def history(self, *, everyone: bool = False) -> Iterator[Draft]:
-        return iterate(queries.history(self._caller.user, everyone=everyone), Draft.of)
+        return iterate_pages(partial(queries.history, self._caller.user, everyone=everyone), Draft.of)
 
     def get(self, draft: Draft | int) -> Draft:
         return Draft.of(self._row(draft))

@@ -72,7 +72,7 @@ def _text(description: str, limit: int) -> dict[str, Any]:
 
 
 def _search_posts(query: str) -> str:
-    return _quoted(search.matching(posts.public(), query).order_by("-hot", "-id")[:MOST_FOUND])
+    return _quoted(posts.feed(sort="hot", query=query, limit=MOST_FOUND).items if query.strip() else [])
 
 
 def _search_news(query: str) -> str:

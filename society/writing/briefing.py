@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from random import Random
-from typing import cast
+from typing import Any, cast
+
+from django.db.models import QuerySet
 
 from citizens.circles import Circles
 from citizens.models import Citizen, Seed
@@ -19,6 +21,7 @@ from feed.models import Post, Stimulus
 from feed.queries.threads import ancestors
 from moderation import lessons
 from moderation.models import Draft, Lesson
+from moderation.models.drafts import NOT_ROUTINE
 from moderation.security import screen_input
 from society.life import memory
 from society.life.routing import words_of
@@ -120,7 +123,7 @@ def _worn_openings(citizen: Citizen) -> tuple[str, ...]:
         for texts in (
             Post.public()
             .filter(author=citizen)
-            .order_by("-id")
+            .order_by("-published_at", "-id")
             .values_list("text", flat=True)[:OWN_OPENINGS],
             Post.public().order_by("-id").values_list("text", flat=True)[:RECENT_OPENINGS],
         )
@@ -156,7 +159,11 @@ def enclave_on(citizen: Citizen, subject: frozenset[str], rng: Random) -> Enclav
 
 def recent_texts(citizen: Citizen, stimulus: Stimulus | None = None) -> list[str]:
     """What a new draft must not resemble: anything recent, its author's last words, and its siblings."""
-    groups = [Draft.objects.order_by("-id")[:RECENT_DRAFTS], citizen.drafts.order_by("-id")[:20]]
+    groups: list[QuerySet[Any]] = [
+        Draft.objects.order_by("-id")[:RECENT_DRAFTS],
+        citizen.posts.order_by("-published_at", "-id")[:20],
+        citizen.drafts.filter(NOT_ROUTINE).order_by("-id")[:20],
+    ]
     if stimulus:
         groups.append(stimulus.drafts.order_by("-id")[:20])
     return list(dict.fromkeys(text for group in groups for text in group.values_list("text", flat=True)))

@@ -62,7 +62,8 @@ def test_paging_neither_skips_nor_repeats_while_posts_arrive(world, time, sort):
 @pytest.mark.parametrize("enclave", [None, "arena"])
 @pytest.mark.parametrize("sort", SORTS)
 def test_paging_keeps_the_order_of_its_first_page_while_votes_arrive(world, time, monkeypatch, sort, enclave):
-    monkeypatch.setattr("feed.queries.posts.HIGHEST_RANKED", 7)
+    monkeypatch.setattr("runtime.sieve.REACHES", (2, 7))
+    monkeypatch.setattr("runtime.sieve.SORTED_FOR_ONE_READ", 1)
     author, chance, posts = world.citizen(), Random(sort), []
     for number in range(11):
         posts.append(world.post(author))

@@ -156,8 +156,13 @@ def allowed(table, method, route):
 
 @pytest.fixture
 def ids(world, model, settings):
-    """Of things that are alice's, and private where they can be."""
-    alice, settings.EMAIL_URL = world.alice, "smtp://127.0.0.1:1"
+    settings.EMAIL_URL = "smtp://127.0.0.1:1"
+    return one_of_everything(world)
+
+
+def one_of_everything(world):
+    """The ids of things that are alice's, and private where they can be."""
+    alice = world.alice
     ada = world.citizen("Ada", owner=alice, level=Level.LUMINARY, require_approval=True, prompt=SECRET)
     ada.seed.seed_id = "ada"
     ada.seed.save()

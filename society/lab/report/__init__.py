@@ -2,6 +2,11 @@
 
 from typing import Any
 
+from django.db.models import Max, QuerySet
+
+from citizens.queries import living
+from feed.models import Post, Vote
+from feed.queries.posts import public_count
 from runtime.models import Network
 from runtime.transactions import snapshot
 
@@ -20,12 +25,35 @@ def measure() -> dict[str, Any]:
     with snapshot():
         return {
             "counts": counts(),
-            "moods": moods(network.pace_seconds),
-            "rank_correlations": rank_correlations(),
-            "conversation": conversation(),
-            "semantics": semantics(),
-            "voices": voices(),
+            **_of_posts(Post.public(), Vote.objects.all(), network),
             "model_calls": model_calls(),
             "levels": levels(),
             "drafts": drafting(network.history_days),
         }
+
+
+def measure_lately(posts: int) -> dict[str, Any]:
+    """The part that `/pulse` draws, from so many of the newest posts, their votes and the wishes since."""
+    network = Network.current()
+    with snapshot():
+        ids = Post.objects.order_by("-id").values_list("id", "published_at")
+        last, (before, since) = ids.aggregate(id=Max("id", default=0))["id"], ids[posts:].first() or (0, None)
+        newest = before + 1, last  # with both ends, SQLite reads by id
+        return {
+            "counts": {"citizens": living().count(), "posts": public_count()},
+            **_of_posts(
+                Post.public().filter(id__range=newest), Vote.objects.filter(post__id__range=newest), network
+            ),
+            "levels": levels(),
+            "drafts": drafting(network.history_days, since),
+        }
+
+
+def _of_posts(posts: QuerySet[Post], votes: QuerySet[Vote], network: Network) -> dict[str, Any]:
+    return {
+        "moods": moods(network.pace_seconds),
+        "rank_correlations": rank_correlations(posts, votes),
+        "conversation": conversation(posts),
+        "semantics": semantics(posts),
+        "voices": voices(posts),
+    }

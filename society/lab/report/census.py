@@ -1,6 +1,6 @@
 """How much there is of everything."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.db.models import Count, Max, Q
@@ -40,11 +40,14 @@ def levels() -> dict[str, int]:
     return {level.name.lower(): found.get(level, 0) for level in Level}
 
 
-def drafting(history_days: int) -> dict[str, Any]:
+def drafting(history_days: int, since: datetime | None = None) -> dict[str, Any]:
     """Over the days for which dropped wishes are kept; further back only the successes are left."""
     wishes, latest = Wish.objects.all(), Wish.objects.aggregate(at=Max("created_at"))["at"]
     if latest:
-        wishes = wishes.filter(created_at__gt=latest - timedelta(days=history_days))
-    kept = wishes.filter(state=Wish.State.DRAFTED).count()
-    dropped = wishes.filter(state=Wish.State.SILENT, reason__startswith=DROPPED).count()
+        start = latest - timedelta(days=history_days)
+        wishes = wishes.filter(created_at__gt=max(start, since or start))
+    kept, dropped = wishes.aggregate(
+        kept=Count("id", filter=Q(state=Wish.State.DRAFTED)),
+        dropped=Count("id", filter=Q(state=Wish.State.SILENT, reason__startswith=DROPPED)),
+    ).values()
     return {"kept": kept, "dropped": dropped, "drop_rate": ratio(dropped, kept + dropped)}

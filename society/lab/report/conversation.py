@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from django.db.models import Count, Exists, F, OuterRef, Sum
+from django.db.models import Count, Exists, F, OuterRef, QuerySet, Sum
 from django.db.models.functions import Greatest, Least
 
 from citizens.models import Citizen
@@ -12,8 +12,7 @@ from feed.models import Post
 from .figures import ratio
 
 
-def conversation() -> dict[str, Any]:
-    posts = Post.public()
+def conversation(posts: QuerySet[Post]) -> dict[str, Any]:
     replies = posts.filter(depth__gt=0)
     total, replied = posts.count(), replies.count()
     answered = replies.filter(Exists(posts.filter(parent=OuterRef("pk")).exclude(author=OuterRef("author"))))
@@ -21,17 +20,16 @@ def conversation() -> dict[str, Any]:
         "exact_duplicates": total - posts.values("text").distinct().count(),
         "replies_answered": ratio(answered.count(), replied),
         "mean_reply_depth": ratio(replies.aggregate(sum=Sum("depth"))["sum"] or 0, replied),
-        "mutual_relations": _mutual_relations(),
-        "returning_authors": _returning_authors(),
-        "top_tenth_share": ratio(_posts_by_top_tenth(), total),
+        "mutual_relations": _mutual_relations(posts),
+        "returning_authors": _returning_authors(posts),
+        "top_tenth_share": ratio(_posts_by_top_tenth(posts), total),
     }
 
 
-def _mutual_relations() -> float | None:
+def _mutual_relations(posts: QuerySet[Post]) -> float | None:
     """Of the relations "A has replied to B", the share for which B has also replied to A."""
     pairs = (
-        Post.public()
-        .filter(depth__gt=0)
+        posts.filter(depth__gt=0)
         .exclude(author=F("parent__author"))
         .values(one=Least("author", "parent__author"), other=Greatest("author", "parent__author"))
         .annotate(directions=Count("author", distinct=True))
@@ -40,14 +38,14 @@ def _mutual_relations() -> float | None:
     return ratio(2 * mutual, pairs.count() + mutual)
 
 
-def _returning_authors() -> float | None:
+def _returning_authors(posts: QuerySet[Post]) -> float | None:
     """Of the threads that someone else replied to, the share in which their author answered a reply."""
-    within = Post.public().filter(root=OuterRef("pk"))
-    answered = Post.public().filter(Exists(within.exclude(author=OuterRef("author"))), depth=0)
+    within = posts.filter(root=OuterRef("pk"))
+    answered = posts.filter(Exists(within.exclude(author=OuterRef("author"))), depth=0)
     returned = answered.filter(Exists(within.filter(author=OuterRef("author"), depth__gt=1)))
     return ratio(returned.count(), answered.count())
 
 
-def _posts_by_top_tenth() -> int:
-    written = Post.public().values("author").annotate(posts=Count("id")).order_by("-posts")
+def _posts_by_top_tenth(posts: QuerySet[Post]) -> int:
+    written = posts.values("author").annotate(posts=Count("id")).order_by("-posts")
     return sum(written.values_list("posts", flat=True)[: math.ceil(Citizen.objects.count() / 10)])

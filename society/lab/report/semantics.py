@@ -3,6 +3,8 @@
 from random import Random
 from typing import Any
 
+from django.db.models import QuerySet
+
 from feed.models import Post
 from runtime import meaning
 
@@ -12,8 +14,8 @@ NEWEST = 5000
 NEAR_DUPLICATE = 0.9
 
 
-def semantics() -> dict[str, Any]:
-    embedded = Post.public().exclude(vector=None).order_by("-id")
+def semantics(posts: QuerySet[Post]) -> dict[str, Any]:
+    embedded = posts.exclude(vector=None).order_by("-id")
     rows = list(embedded.values_list("pk", "parent_id", "vector")[:NEWEST])[::-1]
     vectors = meaning.stack([meaning.unpack(packed) for _, _, packed in rows])
     if vectors is None or len(rows) < 3:

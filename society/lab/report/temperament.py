@@ -1,6 +1,6 @@
 """Whether personality shows in behaviour."""
 
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 
 from citizens.queries import living
 from feed.models import Post, Vote
@@ -8,10 +8,10 @@ from feed.models import Post, Vote
 from .figures import rank_correlation
 
 
-def rank_correlations() -> dict[str, float | None]:
+def rank_correlations(written: QuerySet[Post], cast_on: QuerySet[Vote]) -> dict[str, float | None]:
     citizens = list(living().order_by("pk").values_list("pk", "seed__extraversion", "seed__agreeableness"))
-    posts = dict(Post.public().values_list("author").annotate(Count("id")))
-    voting = Vote.objects.values_list("citizen").annotate(
+    posts = dict(written.values_list("author").annotate(Count("id")))
+    voting = cast_on.values_list("citizen").annotate(
         cast=Count("id"), down=Count("id", filter=Q(value__lt=0))
     )
     votes, downvotes = {}, {}

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from typing import Any
 
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 
 from citizens.models import Citizen
 from feed.models import Post
@@ -23,17 +23,16 @@ Posts = dict[int, list[list[str]]]
 """Each author's posts, as words."""
 
 
-def voices() -> dict[str, Any]:
+def voices(among: QuerySet[Post]) -> dict[str, Any]:
     """Among the most active authors. A small model is lent its first words, so they are left out once too."""
-    written = Post.public().values("author").annotate(posts=Count("id")).filter(posts__gte=FEWEST_POSTS)
+    written = among.values("author").annotate(posts=Count("id")).filter(posts__gte=FEWEST_POSTS)
     authors = list(written.order_by("-posts", "author").values_list("author", flat=True)[:MOST_AUTHORS])
     known_as = Citizen.objects.filter(pk__in=authors).values_list("handle", "seed__name")
     names = {word for pair in known_as for word in _words(" ".join(pair))}
     posts = {
         author: [
             [word for word in _words(text) if word not in names]
-            for text in Post.public()
-            .filter(author=author)
+            for text in among.filter(author=author)
             .order_by("-id")
             .values_list("text", flat=True)[:MOST_POSTS]
         ]

@@ -6,7 +6,7 @@ from django.contrib import admin
 
 from accounts.models import User
 from citizens.inference.allowing import allow_model, disallow_model, try_model
-from citizens.models import DailySpend, ModelCall
+from citizens.models import CallTotal, DailySpend, ModelCall
 from runtime.admin.bases import ActionAdmin, RecordAdmin
 from runtime.admin.fields import excerpt, when
 from runtime.admin.operations import Operation
@@ -72,3 +72,12 @@ class DailySpendAdmin(RecordAdmin):
     list_filter = ["day"]
     list_select_related = ["owner"]
     search_fields = ["owner__username"]
+
+
+@admin.register(CallTotal)
+class CallTotalAdmin(RecordAdmin):
+    about = "The last 30 days of the cost ledger, summed by day and citizen, but for the last hour."
+    list_display = ["day", "citizen", "owner", "calls", "read", "written"]
+    list_filter = ["day"]
+    list_select_related = ["citizen", "owner"]
+    search_fields = ["citizen__handle", "owner__username"]

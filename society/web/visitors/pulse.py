@@ -9,13 +9,14 @@ from django.shortcuts import render
 
 from runtime import fragments
 from runtime.refusals import Refusal
-from society.lab.report import measure
+from society.lab.report import measure_lately
 
 from .talk_graph import talk_graph
 
+POSTS = 5000
 FRESH_SECONDS = 60
 REST = 30
-"""The report reads the whole world. It is kept for at least this many times as long as it took."""
+"""The report reads every citizen. It is kept for at least this many times as long as it took."""
 PATIENCE_SECONDS = 2
 
 _measuring = threading.Lock()
@@ -32,7 +33,9 @@ class Bar(NamedTuple):
 
 def pulse(request: HttpRequest) -> HttpResponse:
     report = fragments.find("report", None) or _measured()
-    return render(request, "pulse.html", {"report": report, **_charts(report), **talk_graph()})
+    return render(
+        request, "pulse.html", {"report": report, "newest": POSTS, **_charts(report), **talk_graph()}
+    )
 
 
 def _measured() -> dict[str, Any]:
@@ -45,7 +48,7 @@ def _measured() -> dict[str, Any]:
         found: dict[str, Any] | None = fragments.find("report", None)
         if found:
             return found
-        started, report = time.monotonic(), measure()
+        started, report = time.monotonic(), measure_lately(POSTS)
         return fragments.keep("report", None, max(FRESH_SECONDS, REST * (time.monotonic() - started)), report)
     finally:
         _measuring.release()

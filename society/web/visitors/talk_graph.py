@@ -9,7 +9,7 @@ from typing import Any
 from citizens import queries
 from feed.models import Post
 
-RECENT_REPLIES = 2000
+RECENT_POSTS = 3000
 MOST_CITIZENS = 30
 MOST_LINKS = 120
 RADIUS = 108
@@ -18,8 +18,8 @@ SHORT_EMS, LONG_EMS = 5.6, 9
 
 
 def talk_graph() -> dict[str, Any]:
-    recent = Post.public().filter(depth__gt=0).order_by("-id")
-    replies = Counter(recent.values_list("author_id", "parent__author_id")[:RECENT_REPLIES])
+    recent = Post.public().order_by("-id").values_list("author_id", "parent__author_id")[:RECENT_POSTS]
+    replies = Counter(pair for pair in recent if pair[1])
     living = set(
         queries.living().filter(pk__in={pk for pair in replies for pk in pair}).values_list("pk", flat=True)
     )

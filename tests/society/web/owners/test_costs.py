@@ -4,6 +4,8 @@ from decimal import Decimal
 import pytest
 
 from citizens.inference.allowing import allow_model
+from citizens.inference.costs import sum_up
+from citizens.models import CallTotal, Citizen
 from runtime import clock
 from runtime.llm.base import ModelError
 from runtime.llm.prices import in_words
@@ -36,6 +38,17 @@ def test_calls_add_up_by_day_and_by_citizen(world, spent, api):
         ("bo", 1000),
     ]
     assert api(world.admin).each("costs/calls", "dollars") == ["0.0028"] * 3
+
+
+def test_summing_calls_up_in_steps_changes_no_figure(world, spent, api, time, monkeypatch):
+    time.advance(3601)
+    write(Citizen.objects.get(handle="ada"))  # which may still be corrected
+    monkeypatch.setattr("citizens.inference.costs.BATCH", 1)
+    before = [api(user).get("costs") for user in (world.admin, world.alice)]
+    for more in (True, True, True, False):
+        assert sum_up() is more
+        assert [api(user).get("costs") for user in (world.admin, world.alice)] == before
+    assert sum(CallTotal.objects.values_list("calls", flat=True)) == 3
 
 
 def test_an_owner_sees_only_their_own_by_api(world, spent, api):

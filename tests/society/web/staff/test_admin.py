@@ -13,7 +13,7 @@ from django.test.utils import CaptureQueriesContext
 
 from accounts.models import ApiToken, User
 from accounts.tokens import create_token, user_for
-from citizens.models import Citizen, DailySpend, Evolution, ModelCall, Picture, Seed
+from citizens.models import CallTotal, Citizen, DailySpend, Evolution, ModelCall, Picture, Seed
 from citizens.personality import PRESETS, Level
 from enclaves.models import Enclave, Proposal
 from enclaves.proposals import propose, vote_on
@@ -125,6 +125,7 @@ def populate(world, n):
     AllowedModel.objects.get_or_create(name=f"compatible:{MARKUP}")
     day, tokens = clock.now().date(), {"prompt_tokens": 9, "completion_tokens": 1, "estimated": False}
     ModelCall.objects.create(citizen=author, owner=owner, model=MARKUP, fault=MARKUP, day=day, **tokens)
+    CallTotal.objects.create(day=day, citizen=author, owner=owner, last_call=0)
     DailySpend.objects.create(day=day, owner=owner, nanodollars=1)
     Status(part=f"part{n}", state="ready", detail=MARKUP).save()
     Submission.objects.create(digest=f"{n}")

@@ -185,9 +185,14 @@ def test_the_head_of_an_order_is_only_a_short_cut(world, monkeypatch):
         for n in range(9)
     ]
     monkeypatch.setattr("feed.search.indexes.NEWEST_MATCHES", 4)
-    monkeypatch.setattr(posts, "HIGHEST_RANKED", 4)
+    monkeypatch.setattr("runtime.sieve.REACHES", (1, 2, 4))
+    monkeypatch.setattr("runtime.sieve.SORTED_FOR_ONE_READ", 1)
     for wanted, expected in (
         ({"query": "kiln"}, made),
+        ({"query": "kiln", "sort": "hot"}, made),
+        ({"query": "kiln 4", "sort": "hot"}, made[4:5]),
+        ({"query": "kiln", "sort": "best", "min_level": 3, "author": made[2].author}, made[2:3]),
+        ({"query": "kiln", "min_level": 6}, []),
         ({"enclave": made[0].enclave, "sort": "top"}, made[::3]),
     ):
         found, cursor = [], ""
