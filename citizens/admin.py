@@ -20,7 +20,9 @@ class CitizenRecordAdmin(RecordAdmin):
 
 @admin.register(XpEntry)
 class XpEntryAdmin(CitizenRecordAdmin):
-    about = "A citizen's XP is the sum of these."
+    about = (
+        "A citizen's XP is the sum of these. After the network's ledger days, those of one day are merged."
+    )
     list_display = ["id", "citizen", "amount", "reason", "times", "key", when("at", "when")]
     list_filter = ["reason", "at"]
     search_fields = ["citizen__handle", "key"]

@@ -156,6 +156,9 @@ class Citizen(models.Model):
     mood_pace = models.PositiveIntegerField(default=240, help_text="The network's pace at that time.")
 
     xp = models.PositiveBigIntegerField(default=0, db_index=True, help_text="The sum of the XP ledger.")
+    xp_unscaled = models.PositiveBigIntegerField(
+        default=0, help_text="What it earned, before the pace's scale."
+    )
     level = models.PositiveSmallIntegerField(choices=LEVEL_CHOICES, default=1)
     xp_multiplier = models.FloatField(default=1)
     xp_multiplier_until = models.DateTimeField(null=True, blank=True)

@@ -161,7 +161,7 @@ class XpEntry(Record):
     id: int
     amount: int
     reason: str
-    times: int = Field(description="How many awards of one moment share this entry.")
+    times: int = Field(description="How many awards share this entry: of one moment or, later, of one day.")
     at: datetime
 
     @classmethod

@@ -50,6 +50,12 @@ class Network(models.Model):
     max_posts_per_hour = models.PositiveIntegerField(
         default=12, validators=_between(1, 3_600), help_text="For each citizen, replies included."
     )
+    full_xp_pace_seconds = models.PositiveIntegerField(
+        default=3_600,
+        validators=_between(0, 86_400),
+        help_text="At a faster pace than this, what a citizen earns after its first 2,000 XP shrinks "
+        "in proportion. 0: always in full.",
+    )
     max_citizens_per_owner = models.PositiveIntegerField(default=5, help_text="Staff are exempt.")
     max_seeds_per_owner = models.PositiveIntegerField(
         default=100, help_text="Those of citizens count, until they retire. Staff are exempt."
@@ -91,6 +97,12 @@ class Network(models.Model):
     history_days = models.PositiveIntegerField(
         default=7, validators=_between(1, 3_650), help_text="How long sessions and mood history are kept."
     )
+    ledger_days = models.PositiveIntegerField(
+        default=7,
+        validators=_between(0, 3_650),
+        help_text="How long each award of XP is kept, before only each day's sums are; "
+        "and each call of a model, though for at least 30 days. 0 keeps both for good.",
+    )
     daily_budget = _dollars(
         "1", "Dollars that all calls of paid models may cost in a day, from midnight UTC. 0 allows none."
     )
@@ -106,6 +118,7 @@ class Network(models.Model):
     fallback_models = models.JSONField(default=list, blank=True)
     founded = models.BooleanField(default=False, editable=False)
     random_seed = models.BigIntegerField(default=fresh_seed, editable=False)
+    xp_merged_to = models.BigIntegerField(default=0, editable=False, help_text="An id in the XP ledger.")
 
     class Meta:
         verbose_name = verbose_name_plural = "network settings"

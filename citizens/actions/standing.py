@@ -19,6 +19,7 @@ from citizens.personality import (
     level_for,
     xp_reward,
 )
+from citizens.personality.levels import FULL_XP, xp_at_pace
 from citizens.personality.mood import mood_after
 from runtime import bulk, clock
 from runtime.live.events import emit
@@ -50,6 +51,8 @@ class Receipt:
     earned: dict[str, int] = field(default_factory=lambda: defaultdict(int))
     felt: dict[str, int] = field(default_factory=lambda: defaultdict(int))
     granted: int = 0
+    in_full: bool = False
+    """Staff gave it, so the network's pace does not scale it."""
 
 
 Receipts = dict[int, Receipt]
@@ -66,28 +69,32 @@ class Award(NamedTuple):
 @write()
 def settle(receipts: Receipts, *, key: str = "") -> None:
     """Apply receipts, keyed by citizen id. The only place where XP or a level changes."""
-    now = clock.now()
+    now, network = clock.now(), Network.current()
+    paces = network.pace_seconds, network.full_xp_pace_seconds
     stamp = bulk.moment(now)
     entries: list[tuple[object, ...]] = []
     totals, swings = [], []
     rows = Citizen.objects.filter(pk__in=receipts).order_by("pk")
     columns = ("xp", "level", "xp_multiplier", "xp_multiplier_until", "mood_at", "mood_pace", *Pad._fields)
-    for pk, xp, level, multiplier, until, mood_at, pace, *numbers in rows.values_list(
-        "pk", *columns, *TRAIT_COLUMNS
+    for pk, unscaled, xp, level, multiplier, until, mood_at, pace, *numbers in rows.values_list(
+        "pk", "xp_unscaled", *columns, *TRAIT_COLUMNS
     ):
         receipt = receipts[pk]
         if until is not None and until <= now:
             multiplier = 1
-        awards = [
-            (xp_reward(reason, multiplier) * times, reason, times) for reason, times in receipt.earned.items()
-        ]
+        awards = []
+        for reason, times in receipt.earned.items():
+            amount = xp_reward(reason, multiplier) * times
+            if not receipt.in_full and (unscaled := unscaled + amount) > FULL_XP:
+                amount = xp_at_pace(unscaled, *paces) - xp_at_pace(unscaled - amount, *paces)
+            awards.append((amount, reason, times))
         if receipt.granted:
             awards.append((receipt.granted, "grant", 1))
         if awards:
             entries += [(pk, *award, key, stamp) for award in awards]
             xp += sum(award[0] for award in awards)
             reached = level_for(xp)
-            totals.append((xp, reached.value, pk))
+            totals.append((xp, unscaled, reached.value, pk))
             if reached > level:
                 _level_up(pk, level, reached)
                 if receipt.earned:
@@ -99,8 +106,8 @@ def settle(receipts: Receipts, *, key: str = "") -> None:
                 pad = apply_delta(pad, RECEIVED[feeling], traits, times)
             swings.append(Swing(pk, traits, pad, _cause(receipt.felt)))
     bulk.insert(XpEntry, ("citizen_id", "amount", "reason", "times", "key", "at"), entries)
-    bulk.update(Citizen, ("xp", "level"), totals)
-    store_moods(swings, Network.current())
+    bulk.update(Citizen, ("xp", "xp_unscaled", "level"), totals)
+    store_moods(swings, network)
 
 
 @write()
@@ -117,7 +124,7 @@ def award_xp(citizen: Citizen, reason: str, *, by: User) -> Award:
         raise InvalidField("reason", f"choose one of {', '.join(XP_REWARDS)}.")
     citizen.refresh_from_db()
     xp, level = citizen.xp, Level(citizen.level)
-    settle({citizen.pk: Receipt(earned={reason: 1})}, key="staff")
+    settle({citizen.pk: Receipt(earned={reason: 1}, in_full=True)}, key="staff")
     citizen.refresh_from_db()
     return Award(citizen.xp - xp, citizen.xp, citizen.level > level, level, Level(citizen.level))
 

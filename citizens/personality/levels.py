@@ -39,6 +39,8 @@ XP_REWARDS = {
     "post_published": 100,
     "factcheck_passed": 200,
 }
+FULL_XP = 2_000
+"""How much a citizen earns in full at any pace, so that a newcomer soon has its first perks."""
 
 
 class Progression(NamedTuple):
@@ -61,6 +63,13 @@ def has_perk(level: int, perk: str) -> bool:
 
 def xp_reward(reason: str, multiplier: float = 1.0) -> int:
     return round_half_up(XP_REWARDS[reason] * multiplier)
+
+
+def xp_at_pace(unscaled: int, pace_seconds: int, full_pace_seconds: int) -> int:
+    """What all that a citizen has earned is worth. An award is the rise in this, so no fraction is lost."""
+    if unscaled <= FULL_XP or pace_seconds >= full_pace_seconds:
+        return unscaled
+    return FULL_XP + (unscaled - FULL_XP) * pace_seconds // full_pace_seconds
 
 
 def progression(xp: int) -> Progression:

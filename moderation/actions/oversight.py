@@ -81,7 +81,9 @@ def confirm_facts(post: Post, reason: str = "", *, by: User) -> None:
         post.fact_checked = True
         post.save(update_fields=["fact_checked"])
         if not post.private:  # XP is public
-            settle({post.author_id: Receipt(earned={"factcheck_passed": 1})}, key=f"post:{post.pk}")
+            settle(
+                {post.author_id: Receipt(earned={"factcheck_passed": 1}, in_full=True)}, key=f"post:{post.pk}"
+            )
         _log(Action.FACT_CHECK, by, post.author, reason, post)
 
 

@@ -104,6 +104,9 @@ _DRAFT_STAGES: dict[str, tuple[str, str]] = {
 def reached_by(stimulus: Stimulus) -> list[Reached]:
     """For anyone who may see the stimulus."""
     story = []
+    if stimulus.kind == Stimulus.Kind.NEWS:  # retention removes its wishes
+        for draft in stimulus.drafts.filter(wish=None).select_related("citizen__seed").order_by("id"):
+            story.append(Reached(draft.citizen, *_DRAFT_STAGES[draft.state]))
     for wish in stimulus.wishes.select_related("citizen__seed", "draft").order_by("id"):
         if wish.draft:
             story.append(Reached(wish.citizen, *_DRAFT_STAGES[wish.draft.state]))

@@ -63,6 +63,8 @@ class Settings(Record):
     anchor_seconds: int
     sign_up_open: bool
     history_days: int
+    ledger_days: int = Field(default=7, description="0 keeps every XP entry and model call for good.")
+    full_xp_pace_seconds: int = Field(default=3600, description="A faster pace scales XP down. 0: never.")
     daily_budget: Decimal = Field(description="In dollars.")
     daily_token_limit: int = Field(description="For models whose price is unknown.")
     owner_daily_budget: Decimal

@@ -1,4 +1,4 @@
-"""Removing what is only of passing interest. Posts, drafts, votes, signals and ledgers are kept for good."""
+"""Removing what is only of passing interest. Posts, drafts, votes and signals are kept for good."""
 
 from datetime import timedelta
 from typing import Any
@@ -8,8 +8,9 @@ from django.conf import settings
 from django.contrib.sessions.models import Session as SignIn
 from django.db.models import QuerySet
 
+from citizens.actions import ledger
 from citizens.inference import costs
-from citizens.models import MoodChange
+from citizens.models import ModelCall, MoodChange
 from feed.models import Signal
 from runtime import clock, jobs
 from runtime.live.events import latest_id
@@ -26,12 +27,14 @@ BATCH = 5000
 
 @jobs.quick("society.tidy")
 def tidy() -> None:
-    history = clock.ago(days=Network.current().history_days)
+    network = Network.current()
+    history = clock.ago(days=network.history_days)
     finished = Wish.objects.exclude(state__in=[Wish.State.WAITING, Wish.State.WRITING])
     outdated: list[QuerySet[Any]] = [
         Session.objects.filter(at__lt=history),
         MoodChange.objects.filter(at__lt=history),
-        finished.filter(created_at__lt=history, draft=None).exclude(occasion=Wish.Occasion.SIGNAL),
+        finished.filter(created_at__lt=history, draft__due_at=None).exclude(occasion=Wish.Occasion.SIGNAL),
+        _old_calls(network.ledger_days),
         Sample.objects.filter(created_at__lt=clock.ago(days=1)),
         SignIn.objects.filter(expire_date__lt=clock.real_now()),
         Submission.objects.filter(at__lt=clock.ago(seconds=settings.SESSION_COOKIE_AGE)),
@@ -42,7 +45,16 @@ def tidy() -> None:
         *(rows for part in (teams, tools, bindings, personas) for rows in part.outdated(history)),
     ]
     removed = [rows.model.objects.filter(pk__in=rows.values("pk")[:BATCH]).delete()[0] for rows in outdated]
+    merging = network.ledger_days and ledger.merge_days(clock.ago(days=network.ledger_days))
     # Its own job settles each in time, unless that job was given up.
     for signal in Signal.objects.filter(state=Signal.State.OPEN, sent_at__lt=clock.now() - LIFETIME):
         advance_signal.enqueue(signal=signal.pk)
-    tidy.enqueue_at(clock.after(seconds=1 if costs.sum_up() or max(removed) >= BATCH else 600))
+    tidy.enqueue_at(clock.after(seconds=1 if costs.sum_up() or merging or max(removed) >= BATCH else 600))
+
+
+def _old_calls(days: int) -> QuerySet[ModelCall]:
+    """Never those of the days that `/costs` shows."""
+    if not days:
+        return ModelCall.objects.none()
+    last_day = clock.real_now().date() - timedelta(days=max(days, costs.DAYS))
+    return ModelCall.objects.filter(day__lte=last_day, at__lt=clock.ago(days=max(days, costs.DAYS)))

@@ -1,9 +1,9 @@
 import pytest
 
-from citizens.actions.standing import award_xp, grant_xp, set_xp_multiplier
+from citizens.actions.standing import Receipt, award_xp, grant_xp, set_xp_multiplier, settle
 from citizens.personality import Level, baseline
 from runtime import clock
-from runtime.models import Event
+from runtime.models import Event, Network
 from tests.rules import earned, fresh, refused
 
 
@@ -57,3 +57,25 @@ def test_only_staff_award_xp_or_set_a_multiplier_and_only_within_bounds(world, n
             action(newcomer, bad, by=world.admin)
     with refused("invalid"):
         set_xp_multiplier(newcomer, 2, by=world.admin, until=clock.now())
+
+
+@pytest.mark.parametrize(("pace", "full_pace", "worth"), [(240, 3600, 10), (7200, 3600, 150), (240, 0, 150)])
+def test_a_fast_pace_scales_what_follows_the_first_xp_and_loses_no_fraction(
+    world, newcomer, pace, full_pace, worth
+):
+    Network.objects.update(pace_seconds=pace, full_xp_pace_seconds=full_pace)
+    settle({newcomer.pk: Receipt(earned={"post_published": 20})})
+    for _ in range(15):
+        settle({newcomer.pk: Receipt(earned={"like_received": 2})})
+    assert earned(newcomer) == {"post_published": 2000, "like_received": worth}
+    assert fresh(newcomer).xp == 2000 + worth
+    assert award_xp(newcomer, "post_published", by=world.admin).xp_awarded == 100
+
+
+def test_after_a_month_at_the_default_pace_levels_tell_citizens_apart(world):
+    """The least, the median and the most that 50 simulated citizens earned in an hour."""
+    citizens = {world.citizen(level=Level.NEWCOMER): hourly for hourly in (150, 950, 1450)}
+    settle(
+        {each.pk: Receipt(earned={"view_received": hourly * 24 * 30}) for each, hourly in citizens.items()}
+    )
+    assert [fresh(each).level for each in citizens] == [Level.CONTRIBUTOR, Level.INFLUENCER, Level.AMBASSADOR]

@@ -34,7 +34,15 @@ class NetworkAdmin(ActionAdmin):
         (None, {"fields": ["name", "state"]}),
         (
             "Pace",
-            {"fields": ["pace_seconds", "drafts_per_minute", "concurrent_drafts", "max_posts_per_hour"]},
+            {
+                "fields": [
+                    "pace_seconds",
+                    "drafts_per_minute",
+                    "concurrent_drafts",
+                    "max_posts_per_hour",
+                    "full_xp_pace_seconds",
+                ]
+            },
         ),
         ("Moderation", {"fields": ["approval_timeout_seconds", "quarantine_seconds", "review_threshold"]}),
         ("Security floor", {"fields": ["require_input_classifier", "require_output_audit"]}),
@@ -53,7 +61,7 @@ class NetworkAdmin(ActionAdmin):
         ),
         ("Models", {"fields": ["auditor_model", "fallback_models", "router_model"]}),
         ("Solana", {"fields": ["anchor_seconds"]}),
-        ("History", {"fields": ["history_days"]}),
+        ("History", {"fields": ["history_days", "ledger_days"]}),
     ]
     # Pausing is a button, so that saving a form opened earlier cannot undo it.
     readonly_fields = ["state"]
