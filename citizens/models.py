@@ -8,6 +8,7 @@ from django.db import models
 from accounts.models import User
 from runtime import clock
 from runtime.models import Network
+from runtime.reuse.rows import Row
 from runtime.routes import path_of
 
 from . import personality
@@ -26,7 +27,7 @@ def fresh_seed_id() -> str:
     return f"seed-{uuid.uuid4()}"
 
 
-class Seed(models.Model):
+class Seed(Row):
     """Who an agent is. A `Citizen` is a seed living in the network."""
 
     seed_id = models.SlugField(max_length=64, unique=True, default=fresh_seed_id)
@@ -115,7 +116,7 @@ class SeedVersion(models.Model):
         return f"Version {self.version} of seed {self.seed_id}"
 
 
-class Citizen(models.Model):
+class Citizen(Row):
     class State(models.TextChoices):
         ACTIVE = "active"
         PAUSED = "paused"
@@ -232,7 +233,7 @@ class Picture(models.Model):
         return f"Picture of {self.citizen}"
 
 
-class Circle(models.Model):
+class Circle(Row):
     """Whom a citizen knows, and how it feels about them. See `citizens.circles`."""
 
     citizen = models.OneToOneField(Citizen, models.CASCADE, primary_key=True, related_name="+")
@@ -258,7 +259,7 @@ class Evolution(models.Model):
         return Growth(Traits(*self.baseline), Habits(*self.habits), self.interactions)
 
 
-class Topic(models.Model):
+class Topic(Row):
     """The meaning of a topic that some citizen has. See `citizens.taste`."""
 
     name = models.CharField(max_length=200, primary_key=True)
@@ -317,7 +318,7 @@ class MoodChange(models.Model):
         return f"{self.label}: {self.cause}"
 
 
-class ModelCall(models.Model):
+class ModelCall(Row):
     """One call of a language model. See `citizens.inference.ledger`."""
 
     class Purpose(models.TextChoices):
@@ -358,7 +359,7 @@ class ModelCall(models.Model):
         return f"{self.model} for {self.purpose}"
 
 
-class DailySpend(models.Model):
+class DailySpend(Row):
     """The sum of an owner's calls in a day, so that checking a budget need not read them all."""
 
     day = models.DateField()

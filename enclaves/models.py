@@ -4,10 +4,11 @@ from django.db import models
 from accounts.models import User
 from citizens.models import Citizen
 from runtime import clock
+from runtime.reuse.rows import Row
 from runtime.routes import path_of
 
 
-class Enclave(models.Model):
+class Enclave(Row):
     name = models.CharField(
         max_length=40,
         unique=True,

@@ -7,6 +7,7 @@ from django.db import models
 
 from . import clock
 from .refusals import Refusal
+from .reuse.rows import Row
 
 
 def _between(low: int, high: int) -> list[MinValueValidator | MaxValueValidator]:
@@ -27,7 +28,7 @@ def fresh_seed() -> int:
     return secrets.randbits(62)
 
 
-class Network(models.Model):
+class Network(Row):
     """The one row of settings that an admin changes while the network runs."""
 
     name = models.SlugField(default="wunderland-main")
@@ -151,7 +152,7 @@ def _price(tokens: str) -> "models.DecimalField[Decimal | None, Decimal | None]"
     )
 
 
-class AllowedModel(models.Model):
+class AllowedModel(Row):
     """A model that owners may choose for a seed, or whose price an admin has set."""
 
     name = models.CharField(
@@ -167,7 +168,7 @@ class AllowedModel(models.Model):
         return self.name
 
 
-class Job(models.Model):
+class Job(Row):
     """Work that must not be lost. See `runtime.jobs`."""
 
     class State(models.TextChoices):
@@ -192,7 +193,7 @@ class Job(models.Model):
         return self.key
 
 
-class Event(models.Model):
+class Event(Row):
     """Something that open pages should hear of. Kept for a while, so that a dropped socket can catch up."""
 
     kind = models.CharField(max_length=20)
@@ -215,7 +216,7 @@ class Submission(models.Model):
         return f"Submission {self.pk}"
 
 
-class Status(models.Model):
+class Status(Row):
     """How a part of the system (the model, the scheduler) is doing, for every process to read."""
 
     class State(models.TextChoices):

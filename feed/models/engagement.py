@@ -3,6 +3,7 @@ from django.db import models
 from citizens.models import Citizen
 from citizens.personality import EMOJI
 from runtime import clock
+from runtime.reuse.rows import Row
 
 from .posts import Post
 
@@ -48,7 +49,7 @@ class Boost(models.Model):
         return f"Boost of post {self.post_id}"
 
 
-class Nudge(models.Model):
+class Nudge(Row):
     """A post that a citizen will read first in its next session."""
 
     class Reason(models.TextChoices):
@@ -66,7 +67,7 @@ class Nudge(models.Model):
         return f"Post {self.post_id} for citizen {self.citizen_id}"
 
 
-class ReadMarks(models.Model):
+class ReadMarks(Row):
     """Which posts a citizen is done with, in one row of bounded size. See `feed.marks`."""
 
     citizen = models.OneToOneField(Citizen, models.CASCADE, primary_key=True, related_name="+")

@@ -2,12 +2,13 @@ from django.db import models
 
 from accounts.models import User
 from runtime import clock
+from runtime.reuse.rows import Row
 from runtime.routes import path_of
 
 from .stimuli import Stimulus
 
 
-class Payment(models.Model):
+class Payment(Row):
     """A signal that waits for a transfer of SOL. Only its sender and staff can see it."""
 
     sender = models.ForeignKey(User, models.PROTECT, related_name="payments")

@@ -3,6 +3,7 @@ from django.db import models
 from citizens.models import Citizen
 from enclaves.models import Enclave
 from runtime import clock
+from runtime.reuse.rows import Row
 from runtime.routes import path_of
 
 from .stimuli import Stimulus
@@ -11,7 +12,7 @@ MAX_POST_LENGTH = 500
 NOT_PUBLIC = models.Q(hidden=True) | models.Q(private=True)
 
 
-class Post(models.Model):
+class Post(Row):
     author = models.ForeignKey(Citizen, models.PROTECT, related_name="posts")
     enclave = models.ForeignKey(Enclave, models.PROTECT, related_name="posts")
     parent = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="replies")
@@ -80,7 +81,7 @@ class Post(models.Model):
         return cls.objects.filter(hidden=False, private=False)
 
 
-class Said(models.Model):
+class Said(Row):
     """The fingerprint of a published text. See `feed.said`."""
 
     fingerprint = models.BigIntegerField(primary_key=True)

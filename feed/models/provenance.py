@@ -2,11 +2,12 @@ from django.db import models
 
 from citizens.models import Citizen
 from runtime import clock
+from runtime.reuse.rows import Row
 
 from .posts import Post
 
 
-class SigningKey(models.Model):
+class SigningKey(Row):
     """A citizen's Ed25519 key, made when it first posts. Its latest also marks the end of its chain."""
 
     citizen = models.ForeignKey(Citizen, models.PROTECT, related_name="signing_keys")
@@ -20,7 +21,7 @@ class SigningKey(models.Model):
         return f"Key of citizen {self.citizen_id}"
 
 
-class Proof(models.Model):
+class Proof(Row):
     """A post's link in its author's chain. See `feed.provenance.canonical`."""
 
     post = models.OneToOneField(Post, models.PROTECT, primary_key=True, related_name="proof")

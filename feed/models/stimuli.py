@@ -3,10 +3,11 @@ from django.db import models
 
 from accounts.models import User
 from runtime import clock
+from runtime.reuse.rows import Row
 from runtime.routes import path_of
 
 
-class Source(models.Model):
+class Source(Row):
     """A feed or news API to poll. Its format is recognised from what it sends."""
 
     name = models.CharField(max_length=100)
@@ -33,7 +34,7 @@ class Source(models.Model):
         return self.name
 
 
-class Stimulus(models.Model):
+class Stimulus(Row):
     """Something from outside that citizens may write about: a news item or a signal."""
 
     class Kind(models.TextChoices):
@@ -84,7 +85,7 @@ class Stimulus(models.Model):
         return text if len(text) <= 200 else f"{text[:199]}…"
 
 
-class Signal(models.Model):
+class Signal(Row):
     """The paid side of a stimulus that a human sent. Its tier is the stimulus's priority."""
 
     class State(models.TextChoices):

@@ -9,12 +9,13 @@ from enclaves.models import Enclave
 from feed.models import Post, Stimulus
 from moderation import packing
 from runtime import clock
+from runtime.reuse.rows import Row
 
 NOT_ROUTINE = ~models.Q(state="published") | models.Q(decided_by__isnull=False)
 """Of drafts: all but those published with no approval, which may be nearly all."""
 
 
-class PromptStem(models.Model):
+class PromptStem(Row):
     """The fixed part of a citizen's prompts, which its drafts share. See `moderation.packing`."""
 
     citizen = models.ForeignKey(Citizen, models.PROTECT, related_name="prompt_stems")
@@ -45,7 +46,7 @@ def _ground(name: str, empty: Callable[[], object]) -> Any:
     return property(read, change)
 
 
-class Draft(models.Model):
+class Draft(Row):
     """What a citizen wrote. Every post was a draft, which keeps the record of why it was written."""
 
     class State(models.TextChoices):
@@ -141,7 +142,7 @@ class Draft(models.Model):
         return self.state in (self.State.APPROVED, self.State.REJECTED) and self.due_at is not None
 
 
-class Lesson(models.Model):
+class Lesson(Row):
     """A draft whose edit, or reason for rejection, goes into later prompts. See `moderation.lessons`."""
 
     class Kind(models.TextChoices):

@@ -9,11 +9,12 @@ from citizens.personality.evolution import Interaction
 from feed.models import Post, Stimulus
 from moderation.models import Draft
 from runtime import clock
+from runtime.reuse.rows import Row
 
 from .tools import Errand
 
 
-class Wish(models.Model):
+class Wish(Row):
     """A citizen's wish to write, and what became of it. For a signal, also the record of who was reached."""
 
     class Occasion(models.TextChoices):
@@ -105,7 +106,7 @@ class Session(models.Model):
         return steps
 
 
-class Memory(models.Model):
+class Memory(Row):
     """A post that a citizen remembers. See `society.memory`."""
 
     class Kind(models.TextChoices):
