@@ -5,6 +5,7 @@ import re
 from django.db.models import QuerySet
 
 from runtime.refusals import one
+from runtime.reuse.querysets import ReusingQuerySet
 from runtime.validation import storable
 
 from .models import User
@@ -24,4 +25,4 @@ def no_admin_has_signed_in() -> bool:
 
 
 def staff_ids() -> set[int]:
-    return set(User.objects.filter(is_staff=True).values_list("pk", flat=True))
+    return set(ReusingQuerySet(User).filter(is_staff=True).values_list("pk", flat=True))

@@ -105,7 +105,7 @@ def slow(
     )
 
 
-@write()
+@write(savepoint=False)
 def enqueue(call: Call, at: datetime | None = None) -> None:
     """If an equal job is waiting, it runs at the earlier of the two times instead."""
     key, queue, due_at = call.key, handlers[call.name].queue, at or clock.now()

@@ -34,9 +34,12 @@ def _be_dropped_when_silent(connection: Any, **_: object) -> None:
 
 
 @contextmanager
-def write() -> Iterator[None]:
-    """An all-or-nothing change to the world. Use as `@write()` or `with write():`."""
-    with transaction.atomic():
+def write(*, savepoint: bool = True) -> Iterator[None]:
+    """An all-or-nothing change to the world. Use as `@write()` or `with write():`.
+
+    One that never refuses needs no `savepoint` inside another: if it fails, so does the one around it.
+    """
+    with transaction.atomic(savepoint=savepoint):
         if is_writing():
             yield
             return

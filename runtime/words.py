@@ -31,7 +31,7 @@ def stems(text: str) -> set[str]:
 def runs(text: str, length: int) -> list[tuple[str, ...]]:
     """Every stretch of `length` consecutive words."""
     found = words(text)
-    return [tuple(found[start : start + length]) for start in range(len(found) - length + 1)]
+    return list(zip(*(found[start:] for start in range(length)), strict=False))
 
 
 @lru_cache(maxsize=512)

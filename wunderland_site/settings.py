@@ -179,7 +179,12 @@ STATICFILES_DIRS = [_assets / "static"]
 WHITENOISE_USE_FINDERS = True
 
 # WAL alone still gives lock errors when a reader turns writer; IMMEDIATE makes writers queue.
-SQLITE_OPTIONS = {"transaction_mode": "IMMEDIATE", "timeout": 20, "init_command": "PRAGMA journal_mode=WAL"}
+SQLITE_OPTIONS = {
+    "transaction_mode": "IMMEDIATE",
+    "timeout": 20,
+    "init_command": "PRAGMA journal_mode=WAL",
+    "cached_statements": 1024,
+}
 if _text("DATABASE_URL"):
     DATABASES = {
         "default": env.db_url_config(

@@ -74,7 +74,7 @@ def settle(receipts: Receipts, *, key: str = "") -> None:
     stamp = bulk.moment(now)
     entries: list[tuple[object, ...]] = []
     totals, swings = [], []
-    rows = Citizen.objects.filter(pk__in=receipts).order_by("pk")
+    rows = Citizen.objects.filter(pk__in=list(receipts)).order_by("pk")
     columns = ("xp", "level", "xp_multiplier", "xp_multiplier_until", "mood_at", "mood_pace", *Pad._fields)
     for pk, unscaled, xp, level, multiplier, until, mood_at, pace, *numbers in rows.values_list(
         "pk", "xp_unscaled", *columns, *TRAIT_COLUMNS

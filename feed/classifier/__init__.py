@@ -1,5 +1,6 @@
 """The input classifier: how likely a text is to be trying to redirect the agent that reads it."""
 
+from functools import lru_cache
 from math import prod
 from typing import NamedTuple
 
@@ -42,6 +43,7 @@ def classify(text: str) -> Verdict:
     return Verdict(score, (likeness.reason,) if score >= SUSPICIOUS else ())
 
 
+@lru_cache(maxsize=256)  # a post is read again for each reply below it
 def by_phrases(text: str) -> Verdict:
     """Each kind of cue counts once, as independent evidence."""
     plain, reporting = _read(text)

@@ -21,7 +21,7 @@ class Message(NamedTuple):
     text: str
 
 
-@write()
+@write(savepoint=False)
 def emit(kind: str, *, user_id: int | None = None, **data: Any) -> None:
     """Tell open pages (everyone's, or one user's) once the present transaction commits."""
     Event.objects.create(kind=kind, data=data, user_id=user_id)

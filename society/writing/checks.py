@@ -80,7 +80,7 @@ def best_draft(completions: Sequence[Completion], brief: Brief, recent: Sequence
     ]
     if not (passed := [each.text for each, fault in zip(candidates, faults, strict=True) if not fault]):
         raise Dropped(faults[0] if faults else "It was empty.")
-    return max(passed, key=lambda text: merit(text, brief, recent))
+    return passed[0] if len(passed) == 1 else max(passed, key=lambda text: merit(text, brief, recent))
 
 
 class Vetted(TypedDict):
