@@ -374,7 +374,7 @@ class DailySpend(Row):
         return f"Spending on {self.day}"
 
 
-class CallTotal(models.Model):
+class CallTotal(Row):
     """The sum of a day's calls for one citizen and payer. See `citizens.inference.costs`."""
 
     day = models.DateField()
