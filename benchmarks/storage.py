@@ -21,6 +21,9 @@ from tests.scripted_model import scripted_model
 from tests.scripted_news import write_feed
 
 HEADLINES_AN_HOUR = 10
+BOUNDED = """feed_readmarks feed_signingkey society_memory citizens_circle citizens_citizen citizens_seed
+    citizens_topic enclaves_membership auth_permission django_migrations sqlite_schema"""
+"""Tables whose size follows the citizens or the program, however many posts there are."""
 A_MONTH_LATER = """
 from datetime import timedelta
 from feed.models import Post
@@ -35,7 +38,8 @@ with clock.virtual(Post.objects.latest("id").published_at + timedelta(days=30, h
             tidy()
 """
 BY_TABLE = """
-SELECT coalesce(tbl_name, dbstat.name), sum(pgsize) FROM dbstat LEFT JOIN sqlite_master USING (name)
+SELECT coalesce(tbl_name, dbstat.name), sum(pgsize), sum(pgsize * (path <> '/'))
+FROM dbstat LEFT JOIN sqlite_master USING (name)
 GROUP BY 1 ORDER BY 2 DESC
 """
 
@@ -53,14 +57,17 @@ def simulate(checkout: Path, home: Path, citizens: int, hours: float) -> Path:
 
 
 def measure(name: str, home: Path) -> int:
-    """Pages in use, since later rows fill the free ones. An empty table or index takes one page."""
+    """Pages in use, since later rows fill the free ones.
+
+    `growing` leaves out what is bounded, and the one page that each table or index has when it is empty.
+    """
     with closing(sqlite3.connect(home / "world.sqlite3")) as database:
-        tables = dict(database.execute(BY_TABLE))
+        tables = database.execute(BY_TABLE).fetchall()
         (posts,) = database.execute("SELECT count(*) FROM feed_post").fetchone()
-        (trees, page) = database.execute("SELECT count(DISTINCT name), max(pgsize) FROM dbstat").fetchone()
-    whole, empty = sum(tables.values()), (trees - 1) * page + tables["sqlite_schema"]
-    largest = {table: size // posts for table, size in list(tables.items())[:14]}
-    report(world=name, posts=posts, whole=whole // posts, beyond_empty=(whole - empty) // posts, **largest)
+    whole = sum(size for _, size, _ in tables)
+    growing = sum(grown for table, _, grown in tables if table not in BOUNDED.split())
+    largest = {table: size // posts for table, size, _ in tables[:14]}
+    report(world=name, posts=posts, whole=whole // posts, growing=growing // posts, **largest)
     return int(whole // posts)
 
 

@@ -18,6 +18,7 @@ STEMS_TRIED = 4
 MOST_MISSING = 0.25
 """The share of a fixed part that its stem may lack."""
 
+_json = json.JSONEncoder(separators=(",", ":")).encode
 _USUAL = (
     rb" because would could should about which their there people think than that this with have from what"
     rb" when where they your more just only every never always something the and for not but are is a "
@@ -73,7 +74,3 @@ def fitting(prompt: Prompt, stems: Sequence[str]) -> int | None:
 
 def _place(part: tuple[str, Any]) -> int:
     return ("prompt", "layers", "urge").index(part[0])
-
-
-def _json(value: object) -> str:
-    return json.dumps(value, separators=(",", ":"))
