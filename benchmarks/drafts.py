@@ -19,7 +19,6 @@ from tests.scripted_model import is_trial, scripted_model, varied_answer
 from tests.server import eventually
 from tests.services import postgresql, redis_server
 
-MODEL_SECONDS = 2
 PLACES = 16
 HANGS = "Who will wait for ever?"
 POPULATE = """
@@ -58,7 +57,8 @@ result = {
 
 
 class StandIn:
-    def __init__(self) -> None:
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
         self.numbers, self.said, self.under_way, self.most = count(1), [], [], 0
         self.hanging, self.over = threading.Event(), threading.Event()
 
@@ -68,7 +68,7 @@ class StandIn:
         if HANGS in str(body) and not self.hanging.is_set():
             self.hanging.set()
             self.over.wait()
-        time.sleep(MODEL_SECONDS)
+        time.sleep(self.seconds)
         self.under_way.remove(body)
         if next(self.numbers) % 20 == 0 and not is_trial(body):
             return random.choice(self.said).upper()
@@ -76,8 +76,10 @@ class StandIn:
         return text
 
 
-def measure(mode: str, citizens: int, seconds: int, folder: Path, stack: ExitStack) -> None:
-    model = stack.enter_context(scripted_model(stand_in := StandIn()))
+def measure(
+    mode: str, citizens: int, seconds: int, stand_in: StandIn, folder: Path, stack: ExitStack
+) -> None:
+    model = stack.enter_context(scripted_model(stand_in))
     settings = {"WUNDERLAND_LLM": "compatible:m", "WUNDERLAND_LLM_BASE_URL": model.url, **UNLIMITED}
     if mode == "cluster":
         database, broker = stack.enter_context(postgresql(durable=True)), stack.enter_context(redis_server())
@@ -130,9 +132,17 @@ def main() -> None:
     parser.add_argument("mode", choices=["embedded", "cluster"])
     parser.add_argument("--citizens", type=int, default=200)
     parser.add_argument("--seconds", type=int, default=60)
+    parser.add_argument("--model-seconds", type=float, default=2)
     options = parser.parse_args()
     with TemporaryDirectory() as folder, ExitStack() as stack:
-        measure(options.mode, options.citizens, options.seconds, Path(folder), stack)
+        measure(
+            options.mode,
+            options.citizens,
+            options.seconds,
+            StandIn(options.model_seconds),
+            Path(folder),
+            stack,
+        )
 
 
 if __name__ == "__main__":

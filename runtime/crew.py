@@ -25,19 +25,19 @@ class Crew:
         self._turn = threading.Lock()
         self._changed = threading.Condition()
         self._threads = self._idle = 0
-        self._called = self._stopping = False
+        self._called = self._looking = self._stopping = False
 
     def wake(self) -> None:
         """Never waits."""
         with self._changed:
-            if self._called or self._stopping:
+            if self._looking or self._stopping:
                 return
             if self._idle:
                 self._changed.notify()
             else:
                 threading.Thread(target=self._serve, name=self._queue, daemon=True).start()
                 self._threads, self._idle = self._threads + 1, 1
-            self._called = True
+            self._called = self._looking = True
 
     def stop(self, seconds: float | None = None) -> None:
         """Take no more jobs, and wait for those under way."""
@@ -50,9 +50,7 @@ class Crew:
         with turns.taking(self._aside):
             while self._is_called():
                 try:
-                    close_old_connections()
-                    while self._run_one():
-                        pass
+                    self._run_what_is_due()
                 except Exception:
                     logger.exception("A %s thread met an error and carries on", self._queue)
                     connection.close()
@@ -69,10 +67,16 @@ class Crew:
             self._called, self._idle = False, self._idle - 1
             return called and not self._stopping
 
-    def _run_one(self) -> bool:
+    def _run_what_is_due(self) -> None:
         wakeup.give_way()
         with self._turn:
-            return not self._stopping and jobs.run_next(self._queue)
+            self._looking = False
+            close_old_connections()
+            worked = jobs.run_next(self._queue)
+        while worked:
+            wakeup.give_way()
+            with self._turn:
+                worked = not self._stopping and jobs.run_next(self._queue)
 
     @contextmanager
     def _aside(self, uses_database: bool) -> Iterator[None]:

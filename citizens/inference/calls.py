@@ -22,6 +22,10 @@ UNREACHED = "The model could not be reached."
 Prompt = Callable[[LanguageModel], Sequence[Request]]
 
 
+class NoneCallable(ModelError):
+    """Every model of the seed is resting, so none was asked."""
+
+
 class Answer(NamedTuple):
     model: str
     requests: Sequence[Request]
@@ -33,7 +37,7 @@ def write_for(
 ) -> Answer:
     """From its primary model, or else the first fallback that says anything. Raises the last ModelError."""
     availability = Availability(Network.current())
-    result: Answer | ModelError = ModelError("No model can be called now.")
+    result: Answer | ModelError = NoneCallable("No model can be called now.")
     if reason := availability.shortfall(availability.hierarchy(seed).primary, seed.owner_id):
         result = OverBudget(reason)
     for name in availability.writers(seed):

@@ -17,7 +17,7 @@ from runtime.transactions import write
 HOSTED = 16
 BY_PROVIDER = {"embedded": llama_server.PLACES, "compatible": 4, "ollama": 2}
 WIDEN_SECONDS = 30
-"""A model that has throttled the network gets a place back this often."""
+"""After this a model that throttled has a place back, and after each further such time twice as many."""
 
 
 def of(name: str, network: Network, status: Status) -> int:
@@ -26,8 +26,8 @@ def of(name: str, network: Network, status: Status) -> int:
     places = network.concurrent_drafts or suited
     if status.narrowed_at is None:
         return places
-    regained = max(0, int((clock.now() - status.narrowed_at).total_seconds())) // WIDEN_SECONDS
-    return min(places, status.narrowed_to + regained)
+    steps = int((clock.now() - status.narrowed_at).total_seconds()) // WIDEN_SECONDS
+    return min(places, status.narrowed_to + (1 << min(max(0, steps), places)) // 2)
 
 
 def narrowed(network: Network, names: Sequence[str]) -> list[tuple[str, int, int]]:

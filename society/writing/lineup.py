@@ -71,13 +71,13 @@ class Lineup:
     def next(self) -> Entry | None:
         if self.network.paused:
             return None
-        held = set()
-        for entry in self._waiting():
-            if (model := self._model(entry)) and model not in held:
+        full: set[str] = set()
+        for entry in self._waiting(full):
+            if (model := self._model(entry)) and model not in full:
                 if self._has_place(model, entry):
                     return entry
-                if entry.urgency and places.is_embedded(model):
-                    held.add(model)
+                if not self._has_ordinary_place(model) or (entry.urgency and places.is_embedded(model)):
+                    full.add(model)
         return None
 
     def start(self, entry: Entry) -> None:
@@ -97,7 +97,8 @@ class Lineup:
         started = Wish.objects.filter(started_at__gt=clock.ago(minutes=1), urgent=False)
         return self.network.drafts_per_minute - started.count()
 
-    def _waiting(self) -> Iterator[Entry]:
+    def _waiting(self, full: set[str]) -> Iterator[Entry]:
+        """Best first. `full` grows meanwhile, by the models that take no lesser wish."""
         waiting = Wish.objects.filter(state=State.WAITING, not_before__lte=clock.now())
         if self._under_way and not any(map(self._has_ordinary_place, self._availability.names)):
             waiting = waiting.filter(urgent=True)
@@ -117,8 +118,10 @@ class Lineup:
             answers = answers.exclude(occasion=Occasion.REPLY, citizen__in=introducing.values("citizen"))
             yield from entries(answers[:FIRST_PAGE])
         yield from best
-        if len(best) == FIRST_PAGE:
-            yield from entries(waiting[FIRST_PAGE:])
+        if len(best) == FIRST_PAGE and not full.issuperset(self._availability.names):
+            if self._availability.names[0] in full:
+                waiting = waiting.exclude(citizen__seed__inference_hierarchy={})
+            yield from entries(waiting)
 
     def _reply_is_overdue(self) -> bool:
         """A slow model would otherwise spend minutes on a burst of news or newcomers, answering nobody."""

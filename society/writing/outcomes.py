@@ -15,8 +15,8 @@ DROPPED = "Its draft was dropped."
 
 
 def outlast_fault(wish: Wish, error: ModelError) -> None:
-    """Being throttled costs no try. Nor does any fault of the model's cost a citizen its one introduction."""
-    if isinstance(error, Throttled):
+    """A model that did not take it up costs a wish no try. Nor does any fault cost the one introduction."""
+    if isinstance(error, Throttled | calls.NoneCallable):
         wish.tries -= 1
         wish.save(update_fields=["tries"])
         close(wish, State.WAITING, calls.for_owner(error))

@@ -219,6 +219,7 @@ def test_an_answer_to_an_earlier_call_does_not_clear_a_fault_and_one_caller_trie
 
 @pytest.mark.django_db(transaction=True)
 def test_with_sixteen_calls_in_flight_there_is_one_trial_and_at_most_25_calls(world, model):
+    Network.objects.update(concurrent_drafts=17)
     ada, together, numbers = world.citizen(), threading.Barrier(16), itertools.count()
 
     def answer(body):

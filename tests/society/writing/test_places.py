@@ -12,6 +12,7 @@ from feed.actions.signals import send_signal
 from feed.models import Post
 from moderation.models import Draft
 from runtime import jobs
+from runtime.crew import Crew
 from runtime.llm import batch, current, urgency
 from runtime.llm.urgency import Urgency
 from runtime.models import Job, Network
@@ -21,7 +22,7 @@ from society.life import wishes
 from society.models import Wish
 from society.ops import scheduler
 from society.ops.network_settings import configure
-from society.writing import newsroom
+from society.writing import lineup, newsroom
 from tests.rules import KEEN, fresh, stop_browsing
 from tests.scripted_model import but_for_trials, varied_answer
 from tests.server import eventually
@@ -61,8 +62,9 @@ def test_the_last_place_is_kept_for_a_signal_which_goes_to_a_citizen_that_is_fre
     assert Wish.objects.filter(state="writing").values("citizen").distinct().count() == 3
 
 
-def test_each_model_has_places_of_its_own(world, model):
+def test_each_model_has_places_of_its_own(world, model, monkeypatch):
     allow_model("compatible:other", by=world.admin)
+    monkeypatch.setattr(lineup, "FIRST_PAGE", 1)
     *_, last = crowd(world, 3, concurrent_drafts=2)
     last.citizen.seed.inference_hierarchy = {"primary": "compatible:other"}
     last.citizen.seed.save()
@@ -86,6 +88,21 @@ def test_calls_overlap_and_are_filed_in_the_order_in_which_they_began(world, mod
     model.answer = first_is_slowest
     overlapping()
     assert [draft.wish for draft in Draft.objects.order_by("id")] == made
+
+
+@pytest.mark.django_db(transaction=True)
+def test_the_crew_answers_a_signal_while_every_other_call_hangs(world, model):
+    crowd(world, 3, concurrent_drafts=3)
+    hang, workers = threading.Event(), Crew("model")
+    model.answer = lambda body: ("debate fair" in str(body) or hang.wait(60)) and varied_answer(body)
+    signal = send_signal(world.alice, "What makes a debate fair?")
+    under_way(), workers.wake()
+    try:
+        eventually(signal.responses.exists, 50)
+        assert Post.objects.count() == 1
+    finally:
+        hang.set(), workers.stop()
+    assert Post.objects.count() >= 2
 
 
 def test_two_that_say_the_same_while_both_are_audited_publish_once(world, model):

@@ -118,13 +118,13 @@ def test_a_model_that_fails_stops_the_run(server, status):
     server.answer = lambda body: (status, {"error": {"message": "No."}})
     with pytest.raises(CommandError, match="The model failed"):
         simulate("--founders --hours 24")
-    assert len(server.requests) <= 3
+    assert len(server.requests) <= 3 * 3  # three rounds of as many as it has places for
 
 
 def test_a_passing_fault_does_not_stop_the_run(server):
     busy = 429, {"error": {"message": "Slow down."}}, {"Retry-After": "1"}
     server.answer = lambda body: busy if len(server.requests) == 2 else varied_answer(body)
-    simulate("--founders --hours 1 --posts 4")
+    simulate("--founders --hours 1 --posts 4 --concurrent-drafts 1")
     assert (Post.objects.count(), len(server.requests)) == (4, 5)
 
 
