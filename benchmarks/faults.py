@@ -36,7 +36,7 @@ from citizens.models import Citizen
 from society.ops.network_settings import configure
 from society.lab.simulation.population import generate
 admin = User.objects.get()
-made = list(islice(generate(admin, 1), 200))
+made = list(islice(generate(admin, 1), {citizens}))
 Citizen.objects.update(max_posts_per_hour=600)
 Citizen.objects.filter(pk__in=[citizen.pk for citizen in made[::2]]).update(require_approval=True)
 configure(by=admin, pace_seconds=30, drafts_per_minute=200, max_posts_per_hour=600, anchor_seconds=5)
@@ -164,7 +164,7 @@ def small_disk(folder: Path):
         subprocess.run(["umount", "--lazy", folder], check=True)
 
 
-def run(mode: str, kills: int, rng: random.Random, logs: Path, stack: ExitStack) -> bool:
+def run(mode: str, citizens: int, kills: int, rng: random.Random, logs: Path, stack: ExitStack) -> bool:
     disk, answering = stack.enter_context(small_disk(logs / "disk")), threading.Event()
     answering.set()
     calls: list[dict] = []
@@ -192,7 +192,7 @@ def run(mode: str, kills: int, rng: random.Random, logs: Path, stack: ExitStack)
         )
         settings |= {"DATABASE_URL": database.url, "REDIS_URL": broker.url}
     network = stack.enter_context(Deployment(disk / "home", logs, **settings))
-    network.run("init"), network.python(POPULATE)
+    network.run("init"), network.python(POPULATE.format(citizens=citizens))
     if mode == "cluster":
         network.site(), network.site(), network.beat(), network.beat()
         network.worker("default", "network"), network.worker("model"), network.worker()
@@ -276,13 +276,14 @@ def run(mode: str, kills: int, rng: random.Random, logs: Path, stack: ExitStack)
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mode", choices=["embedded", "cluster"])
+    parser.add_argument("--citizens", type=int, default=200)
     parser.add_argument("--kills", type=int, default=50)
     parser.add_argument("--seed", type=int, default=1, help="chooses the faults' order, moments and victims")
     parser.add_argument("--logs", type=Path, help="an empty folder in which to keep each process's log")
     options = parser.parse_args()
     with TemporaryDirectory() as temporary, ExitStack() as stack:
         (logs := options.logs or Path(temporary)).chmod(0o755)
-        held = run(options.mode, options.kills, random.Random(options.seed), logs, stack)
+        held = run(options.mode, options.citizens, options.kills, random.Random(options.seed), logs, stack)
     sys.exit(0 if held else 1)
 
 
