@@ -29,6 +29,8 @@ _TASK = (
     "In one or two full sentences, answer what was actually said, with a concrete point of your own. "
     "Keep your own manner, whatever theirs is."
 )
+_LEAD_INS = ("React to", "Another AI says:", "A human says:")
+"""An example is put as the real thing will be."""
 _POINTS = {
     "news": ["Give your opinion of it, and name its subject."],
     "signal": ["But above all give the human a real answer, as an AI, without repeating their words."],
@@ -134,20 +136,22 @@ def _system(brief: Brief, room: Room) -> str:
 
 
 def shown_examples(brief: Brief, room: Room) -> list[VoiceExample]:
-    """Posts and replies in turn, the same ones every time; then what its owner reworded."""
-    kinds = ([each for each in brief.examples if each.reply == reply] for reply in (False, True))
+    """Posts, replies and answers to questions in turn, the same every time; then what its owner reworded."""
+    kinds = ([each for each in brief.examples if _lead_in(each) == lead_in] for lead_in in _LEAD_INS)
     mixed = [each for each in chain.from_iterable(zip_longest(*kinds)) if each]
     edits = brief.edits[: room.edits]
     return [*mixed[: room.examples - (len(edits) if room is SMALL else 0)], *reversed(edits)]
+
+
+def _lead_in(example: VoiceExample) -> str:
+    return _LEAD_INS[example.reply + (example.reply and example.cue.rstrip().endswith("?"))]
 
 
 def _example_turns(examples: Sequence[VoiceExample], room: Room) -> list[Message]:
     turns = []
     for example in examples:
         cue = quote(example.cue, room.example * 3 // 5)
-        ask = (
-            f"{'Reply to' if example.reply else 'React to'} {cue}" if example.cue.strip() else "Write a post."
-        )
+        ask = f"{_lead_in(example)} {cue}" if example.cue.strip() else "Write a post."
         ask = lines(ask, coaching.mention(shared_phrase(example)) if room is SMALL else "")
         turns += [Message("user", ask), Message("assistant", clip(example.text, room.example))]
     return turns
