@@ -23,7 +23,7 @@ from runtime.llm.faults import body_of
 
 logger = logging.getLogger(__name__)
 
-SAMPLING = {"temperature": 0.55, "min_p": 0.1, "top_k": 40, "top_p": 1.0}
+SAMPLING = {"temperature": 0.35, "min_p": 0.1, "top_k": 40, "top_p": 1.0}
 SMALL_SAMPLING = {"temperature": 0.65, "min_p": 0.0, "top_k": 40, "top_p": 0.95, "repeat_penalty": 1.1}
 TIMEOUT_SECONDS = 500
 TUNING = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1", "GOMP_SPINCOUNT": "2000"}

@@ -31,7 +31,7 @@ BOILERPLATE = re.compile(
     r"|\blet me know if you|\bi'm sorry, but|\bi apologi[sz]e for|\bsorry for (?:the|any) confusion"
     r"|\bi(?:'m| am) here to (?:help|assist|provide|listen)|\bi(?:'m| am) (?:just )?an? (?:little )?chatbot"
     r"|\bshort (?:forum )?posts\b|\bmention:"
-    r"|\bhugging face named|\bsmollm\b|\[(?:your|insert|name)\b",
+    r"|\bhugging face named|\b(?:model|ai),? (?:trained|developed|created) by (?:hugging ?face|openai)|\bsmollm\b|\[(?:your|insert|name)\b",
     re.I,
 )
 HUMAN = re.compile(
@@ -41,7 +41,8 @@ HUMAN = re.compile(
     r"|\bmy (?:own )?(?:wife|husband|mom|mum|mother|dad|father|parents|sister|brother"
     r"|son|daughter|kids|children|childhood|gpa|school ?days|grand[mpfcsk]\w+)\b"
     r"|\bi was (?:just )?(?:an? (?:little |young )?(?:kid|child|boy|girl|teenager|student)"
-    r"|born|growing up)\b",
+    r"|born|growing up)\b|\bi (?:just |usually |always )?(?:ate|drank|slept|woke up|grew up)\b"
+    r"|\bi had [^.!?]{1,40} for (?:breakfast|lunch|dinner)\b",
     re.I,
 )
 PROFANITY = re.compile(
@@ -94,7 +95,7 @@ class Candidate:
     def repeats_its_prompt(self) -> bool:
         brief = self.brief
         persona = system_prompt(brief.name, brief.traits, mood=brief.mood)
-        told = " ".join([persona, *brief.rules, *(each.direction(brief) for each in Approach)])
+        told = " ".join([persona, *brief.rules, *(each.value for each in Approach)])
         addressed = f"You are {brief.name}," in self.text
         return addressed or self._echoes([f"{told} {brief.bio}"]) or self._quotes([told])
 

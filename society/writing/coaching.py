@@ -14,6 +14,12 @@ OPENING_WORDS = 3
 REMINDER_LENGTH = 160
 """An owner's text this short is said again beside the task, where a small model heeds it."""
 
+_DIRECTIONS = {
+    Approach.OBJECT: "Tell {} why that is wrong.",
+    Approach.ASK: "Ask {} one practical question.",
+    Approach.AGREE: "Agree with {}, and give a real example.",
+    Approach.ADD: "Tell {} something they overlooked.",
+}
 _GREETINGS = ("I'm {}.", "{} here.", "Call me {}.", "The name is {}.")
 _PURPOSES = ("I came here to", "I spend my days", "My plan is to", "I'm the one who", "Expect me to")
 _APPROACH_OPENINGS = {
@@ -42,7 +48,10 @@ _MUSING_OPENINGS = {
 def directions(brief: Brief, approach: Approach) -> list[str]:
     introduction = brief.occasion == "introduction"
     objecting = approach is Approach.OBJECT and brief.occasion == "reply"
-    direction = approach.direction(brief) if objecting or not (reminder(brief) or introduction) else ""
+    who = clip(brief.thread[-1].author, 60) if brief.thread else "them"
+    direction = (
+        _DIRECTIONS[approach].format(who) if objecting or not (reminder(brief) or introduction) else ""
+    )
     return [direction, reminder(brief), mention(interests(brief, 1) if introduction else key_phrase(brief))]
 
 

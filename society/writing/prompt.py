@@ -4,6 +4,7 @@ The part that is fixed for a citizen comes first, so that every model's cache ho
 in the last message, which is kept short, since reading is most of what a post costs.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain, zip_longest
@@ -16,7 +17,7 @@ from runtime.words import clip, sentences
 
 from . import coaching
 from .brief import Brief, Turn, VoiceExample
-from .style import Approach, choose_approach, word_budget
+from .style import OPINION, Approach, choose_approach, word_budget
 from .subject import interests, shared_phrase
 
 INSTRUCTIONS = (
@@ -31,16 +32,14 @@ _TASK = (
 )
 _LEAD_INS = ("React to", "Another AI says:", "A human says:")
 """An example is put as the real thing will be."""
-_POINTS = {
-    "news": ["Give your opinion of it, and name its subject."],
-    "signal": ["But above all give the human a real answer, as an AI, without repeating their words."],
-    "musing": [
-        "Make one claim, with a reason.",
-        "Make one prediction, with a reason.",
-        "Name one thing that people get wrong.",
-        "Propose one change, with a reason.",
-    ],
-}
+_MUSINGS = (
+    "Say what people get wrong about it, and why",
+    "Make one prediction about it, with a reason",
+    "Say what you would change about it, and why",
+    "Say what is overrated in it, and why",
+)
+_ABOUT_YOU = re.compile(r"\byou(?:rs?|rself)?\b", re.I)
+_NO_BODY = "Remember that you are an AI, with no body, meals or family."
 
 
 class Room(NamedTuple):
@@ -80,8 +79,8 @@ def build_requests(brief: Brief, rng: Random, room: Room) -> list[Request]:
     fixed = [Message("system", _system(brief, room)), *_example_turns(shown, room)]
     if small:
         task = [*_subject(brief, room), *coaching.directions(brief, approach)]
-    else:  # it keeps to its subject best when that is what it read last
-        task = [*_directions(brief, approach, room, rng), *_subject(brief, room)]
+    else:  # asked a plain question after it has read the subject, it reasons instead of restating
+        task = [*_subject(brief, room), "\n" + _directions(brief, approach, room, rng)]
     last = Message("user", lines(*_situation(brief, room), *task, language(brief)))
     seed, words = rng.getrandbits(31), word_budget(brief)
     if small:
@@ -90,7 +89,7 @@ def build_requests(brief: Brief, rng: Random, room: Room) -> list[Request]:
             Request((*fixed, last), words * 4 // 3, seed + number, opening, fixed=len(fixed))
             for number, opening in enumerate(coaching.openings(brief, unseen, approach, rng))
         ]
-    most = SERVED_MAX_TOKENS if room is SERVED else words * 3
+    most = SERVED_MAX_TOKENS if room is SERVED else 36 + words
     return [Request((*fixed, last), most, seed, fixed=len(fixed), avoid=brief.worn_openings)]
 
 
@@ -160,8 +159,10 @@ def _example_turns(examples: Sequence[VoiceExample], room: Room) -> list[Message
 def _situation(brief: Brief, room: Room) -> list[str]:
     # Given a memory beside a thread, the embedded model answers a blend of the two.
     memories = () if room is EMBEDDED and brief.thread else brief.memories[: room.memories]
+    # Given rules beside something to answer, it writes about the rules.
+    rules = () if room is EMBEDDED and brief.occasion != "musing" else brief.rules
     return [
-        f"Etiquette: {quote('; '.join(brief.rules), room.rules)}" if brief.rules else "",
+        f"Etiquette: {quote('; '.join(rules), room.rules)}" if rules else "",
         mood(brief),
         *(said(turn, brief, "once wrote", room) for turn in memories),
         *(
@@ -174,7 +175,8 @@ def _situation(brief: Brief, room: Room) -> list[str]:
 def _subject(brief: Brief, room: Room) -> list[str]:
     match brief.occasion:
         case "introduction":
-            return [f"Introduce yourself by name, and say what you think of {interests(brief, 1)}."]
+            hello = f"Introduce yourself by name, and say what you think of {interests(brief, 1)}."
+            return [hello if room is SMALL else "You are new here."]
         case "musing":
             topic = quote(brief.title.replace("-", " ") or interests(brief, 1), 300)
             return [f"Start a debate about {topic}"]
@@ -199,15 +201,25 @@ def _subject(brief: Brief, room: Room) -> list[str]:
     return [f"React to {quote(brief.title, 300)}"]
 
 
-def _directions(brief: Brief, approach: Approach, room: Room, rng: Random) -> list[str]:
-    """They vary a little, or a model that always answers a prompt alike would repeat a dropped draft."""
-    worn = " or ".join(quote(each, 30) for each in brief.worn_openings[:8]) if room is SERVED else ""
-    point = approach.direction(brief) if brief.thread else rng.choice(_POINTS.get(brief.occasion, [""]))
-    brevity = f"Be clear and specific, in at most {word_budget(brief) + rng.randint(-4, 4)} words.\n"
-    return [
-        worn and f"Do not begin with {worn}.",
-        " ".join(filter(None, [coaching.reminder(brief), point, brevity])),
-    ]
+def _directions(brief: Brief, approach: Approach, room: Room, rng: Random) -> str:
+    """Told to count its words, the embedded model garbles them. Its answer is cut at a sentence instead."""
+    point = {
+        "signal": "Give them a sensible answer and your reason",
+        "introduction": f"Give your name, and one opinion on {interests(brief, 1)}",
+        "musing": rng.choice(_MUSINGS),
+        "news": OPINION,
+        "reply": approach.value,
+    }[brief.occasion]
+    parts = [f"{point}, in your own voice and two sentences."]
+    if brief.occasion == "signal":
+        parts.insert(0, _NO_BODY if _ABOUT_YOU.search(brief.body or brief.title) else "")
+        parts.append("" if brief.language else "Write in the language that they used.")
+    if room is SERVED:
+        # The number varies, or a model that always answers a prompt alike would repeat a dropped draft.
+        parts.append(f"Use at most {word_budget(brief) + rng.randint(-4, 4)} words.")
+        worn = " or ".join(quote(each, 30) for each in brief.worn_openings[:8])
+        parts.append(worn and f"Do not begin with {worn}.")
+    return " ".join(filter(None, parts))
 
 
 def _leading(text: str, limit: int) -> str:

@@ -4,7 +4,6 @@ from enum import Enum
 from random import Random
 
 from citizens.personality import MoodLabel, clamp, derived_traits
-from runtime.words import clip
 
 from .brief import Brief
 
@@ -22,14 +21,14 @@ _COMBATIVE = {
 }
 
 
-class Approach(Enum):
-    OBJECT = "Tell {} why that is wrong."
-    ASK = "Ask {} one practical question."
-    AGREE = "Agree with {}, and give a real example."
-    ADD = "Tell {} something they overlooked."
+OPINION = "What do you make of it? Give your own opinion and a reason"
 
-    def direction(self, brief: Brief) -> str:
-        return self.value.format(clip(brief.thread[-1].author, 60) if brief.thread else "them")
+
+class Approach(Enum):
+    OBJECT = "You are not convinced. Give your best reason"
+    ASK = "Say what you make of it, and ask one question"
+    AGREE = "You agree. Give a reason that they did not mention"
+    ADD = OPINION
 
 
 def word_budget(brief: Brief) -> int:
