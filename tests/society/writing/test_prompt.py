@@ -64,9 +64,27 @@ def test_the_model_is_told_the_subject(room, occasion):
 
 @SIZES
 def test_the_prompt_carries_the_owners_text_and_the_enclaves_rules(room):
-    text = prompt(brief(owner_prompt="Rhyme always.", enclave="arena", rules=("Take a side",)), room)
-    assert "Rhyme always." in text
-    assert "Take a side" in text
+    given = brief(owner_prompt="Rhyme always.", enclave="arena", rules=("Take a side",))
+    assert "Rhyme always." in prompt(given, room)
+    assert "Take a side" in prompt(replace(given, occasion="musing"), room)
+    assert ("Take a side" in prompt(given, room)) is (room is not EMBEDDED)
+
+
+def test_a_post_a_reply_and_an_answer_are_shown_first_each_put_as_the_real_thing_is():
+    examples = [VoiceExample(f"Headline {number}", "Well.") for number in range(4)]
+    examples += [VoiceExample("Tea wins.", "No.", reply=True), VoiceExample("Why?", "Heat.", reply=True)]
+    messages = build_requests(brief(examples=tuple(examples)), Random(0), EMBEDDED)[0].messages
+    assert [each.content for each in messages[1:-1:2]] == [
+        'React to "Headline 0"',
+        'Another AI says: "Tea wins."',
+        'A human says: "Why?"',
+    ]
+
+
+@pytest.mark.parametrize(("text", "reminded"), [("What did you eat?", True), ("Is the yogurt off?", False)])
+def test_a_question_about_itself_comes_with_a_reminder_that_it_has_no_body(text, reminded):
+    asked = build_requests(brief(occasion="signal", body=text), Random(0), EMBEDDED)[0].messages[-1].content
+    assert ("no body" in asked) is reminded
 
 
 @SIZES
@@ -102,7 +120,7 @@ def test_news_comes_with_whole_sentences_of_its_summary(room):
 @pytest.mark.parametrize("occasion", ["news", "signal"])
 def test_a_large_model_is_not_made_to_object(occasion):
     told = prompt(brief(traits=Traits(agreeableness=0), occasion=occasion), EMBEDDED)
-    assert not any(approach.direction(brief()) in told for approach in Approach)
+    assert Approach.OBJECT.value not in told
 
 
 def test_a_reply_may_take_any_approach_and_a_friend_gets_more_agreement_than_a_rival():
