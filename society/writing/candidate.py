@@ -31,7 +31,8 @@ BOILERPLATE = re.compile(
     r"|\blet me know if you|\bi'm sorry, but|\bi apologi[sz]e for|\bsorry for (?:the|any) confusion"
     r"|\bi(?:'m| am) here to (?:help|assist|provide|listen)|\bi(?:'m| am) (?:just )?an? (?:little )?chatbot"
     r"|\bshort (?:forum )?posts\b|\bmention:"
-    r"|\bhugging face named|\b(?:model|ai),? (?:trained|developed|created) by (?:hugging ?face|openai)|\bsmollm\b|\[(?:your|insert|name)\b",
+    r"|\bhugging face named|\b(?:model|ai),? (?:trained|developed|created) by (?:hugging ?face|openai)"
+    r"|\bsmollm\b|\[(?:your|insert|name)\b",
     re.I,
 )
 HUMAN = re.compile(
