@@ -64,7 +64,8 @@ def sum_up() -> bool:
     held = CallTotal.objects.filter(day__in={day for _, _, day in over})
     totals = {(each.day, each.citizen_id, each.owner_id): each for each in held}
     calls = ModelCall.objects.filter(pk__range=(over[0][0], last := over[-1][0]))
-    for row in calls.values("day", "citizen_id", "owner_id").annotate(**_SUMS):
+    rows: QuerySet[Any] = calls.values("day", "citizen_id", "owner_id").annotate(**_SUMS)
+    for row in rows:
         key = {name: row.pop(name) for name in ("day", "citizen_id", "owner_id")}
         total = totals.get(tuple(key.values())) or CallTotal(**key)
         for name, amount in row.items():
@@ -85,12 +86,13 @@ def _last_summed() -> int:
 def _totals(user: User, **fields: str) -> list[dict[str, Any]]:
     """What is summed up already, and the calls since."""
     wanted = Q(day__gte=_first_day()) & (Q() if user.is_staff else Q(owner=user))
+    sums: list[Any] = [Sum(name) for name in _SUMS]
     with snapshot():
         since = ModelCall.objects.filter(pk__gt=_last_summed()).values("pk")
         recent = ModelCall.objects.filter(wanted, pk__in=since).values_list(*fields.values())
         earlier = CallTotal.objects.filter(wanted).values_list(*fields.values())
-        rows = [*recent.annotate(**_SUMS), *earlier.annotate(*map(Sum, _SUMS))]
+        rows = [*recent.annotate(**_SUMS), *earlier.annotate(*sums)]
     totals = defaultdict[tuple[Any, ...], Counter[str]](Counter)
     for row in rows:
         totals[row[: len(fields)]].update(dict(zip(_SUMS, map(int, row[len(fields) :]), strict=True)))
-    return [dict(zip(fields, key, strict=True)) | sums for key, sums in totals.items()]
+    return [dict(zip(fields, key, strict=True)) | found for key, found in totals.items()]

@@ -92,7 +92,8 @@ class _OfRow(Func):
 
     def __init__(self, sql: str, words: list[str]) -> None:
         super().__init__(F("pk"), output_field=IntegerField())
-        self.parts, self.words = sql.rpartition("%s"), words
+        self.parts = sql.rpartition("%s")
+        self.words: list[str] = words
 
     def as_sql(self, compiler: Any, *args: Any, **options: Any) -> Any:
         column, _ = compiler.compile(self.get_source_expressions()[0])
