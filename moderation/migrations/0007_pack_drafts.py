@@ -45,7 +45,7 @@ def _packed(row: dict[str, Any], stems: Any, latest: dict[int, list[Any]]) -> tu
 
 
 def unpack(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
-    drafts = apps.get_model("moderation", "Draft").objects
+    drafts: Any = apps.get_model("moderation", "Draft").objects
     while batch := list(drafts.exclude(packed=None).select_related("stem")[:BATCH]):
         with transaction.atomic():
             for draft in batch:
