@@ -27,7 +27,7 @@ def _noted(method: str, extend: Callable[..., Recipe]) -> Callable[..., Any]:
     return call
 
 
-class ReusingQuerySet(_Django):  # type: ignore[misc]
+class ReusingQuerySet(_Django):
     recipe: Recipe | None = None
     _result_cache: list[Any] | None
 

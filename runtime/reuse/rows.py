@@ -44,12 +44,12 @@ class Row(_Managed):
     def _do_update(self, base: Any, using: Any, pk: Any, changes: Any, *rest: Any) -> bool:  # type: ignore[override]
         fields, values = [each[0] for each in changes], [each[2] for each in changes]
         if not _are_plain(values):
-            return super()._do_update(base, using, pk, changes, *rest)
+            return bool(super()._do_update(base, using, pk, changes, *rest))
         database, key = connections[using], self._meta.pk
         with database.cursor() as cursor:
             sql = _update(self._meta.db_table, _columns(fields), key.column)
             cursor.execute(sql, _for_saving([*fields, key], [*values, pk], database))
-            return cursor.rowcount > 0
+            return bool(cursor.rowcount)
 
 
 def _are_plain(values: Sequence[Any]) -> bool:

@@ -12,7 +12,7 @@ from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Model, QuerySet
-from django.db.models.query import get_related_populators  # type: ignore[attr-defined]
+from django.db.models.query import get_related_populators
 from django.db.models.sql import UpdateQuery
 
 from .recipes import Recipe, Steps, Unusual, build, filled_keywords
@@ -49,12 +49,12 @@ class Statement:
     def fetch(self, values: Sequence[Any]) -> list[Any]:
         with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
             cursor.execute(self.sql, self.parameters(values))
-            return cursor.fetchall()
+            return list(cursor.fetchall())
 
     def change(self, values: Sequence[Any]) -> int:
         with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
             cursor.execute(self.sql, self.parameters(values))
-            return cursor.rowcount
+            return int(cursor.rowcount)
 
     def tuples(self, values: Sequence[Any]) -> Iterable[Any]:
         """As Python has them: times, decimals and JSON are converted."""
@@ -80,7 +80,8 @@ class Statement:
         select, info = self._compiler.select, self._compiler.klass_info
         columns = slice(info["select_fields"][0], info["select_fields"][-1] + 1)
         names = [each[0].target.attname for each in select[columns]]
-        return names, columns, get_related_populators(info, select, DEFAULT_DB_ALIAS)
+        related = get_related_populators(info, select, DEFAULT_DB_ALIAS)  # type: ignore[call-arg]
+        return names, columns, related
 
 
 def statement_for(recipe: Recipe) -> Statement | None:
