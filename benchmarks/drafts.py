@@ -109,22 +109,19 @@ def measure(
     began, cpu_before = time.time(), cpu()
     time.sleep(seconds)
     ended, used = time.time(), cpu() - cpu_before
-    alone = median(seconds_to_answer() for _ in range(3))
-    eventually(lambda: signal(HANGS) and stand_in.hanging.wait(20))
-    beside = median(seconds_to_answer() for _ in range(3))
-    http.post("/api/v1/network/pause").raise_for_status()
     state = network.python(STATE)
     drafts = sum(began <= at < ended for at in state.pop("drafted_at"))
     report(
         mode=mode,
         drafts_per_minute=round(60 * drafts / seconds),
-        cpu_ms_per_draft=round(1000 * used / drafts),
+        cpu_ms_per_draft=round(1000 * used / max(1, drafts)),
         cores_used=round(used / seconds, 2),
         most_calls_at_once=stand_in.most,
-        signal_seconds=alone,
-        signal_seconds_beside_a_hung_call=beside,
         **state,
     )
+    alone = median(seconds_to_answer() for _ in range(3))
+    eventually(lambda: signal(HANGS) and stand_in.hanging.wait(20))
+    report(signal_seconds=alone, beside_a_hung_call=median(seconds_to_answer() for _ in range(3)))
 
 
 def main() -> None:
