@@ -5,9 +5,11 @@ Only stored vectors are used here, so judging a post never calls a model.
 
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
+from itertools import chain
 
 from runtime import hooks, meaning
 from runtime.meaning import Vector
+from runtime.transactions import write
 
 from .circles import Circles, Ties
 from .models import Citizen, Topic
@@ -20,6 +22,11 @@ class Taste:
     topics: "Vector | None"
     ties: Ties
 
+    @classmethod
+    def by(cls, topics: Sequence[str], vectors: "dict[str, Vector | None]", ties: Ties) -> "Taste":
+        stacked = meaning.stack([vectors.get(topic) for topic in topics]) if vectors else None
+        return cls(interests(topics), stacked, ties)
+
     def of(self, words: Set[str], vector: "Vector | None", author_id: int = 0) -> float:
         fit = relevance(self.interests, words)
         if vector is not None and (cosine := meaning.closeness(self.topics, vector)) is not None:
@@ -30,26 +37,20 @@ class Taste:
 
 def tastes(citizens: Sequence[Citizen], circles: Circles | None = None) -> dict[int, Taste]:
     """By citizen id. Without `circles`, who wrote a text makes no difference."""
-    vectors = _topic_vectors(topic for citizen in citizens for topic in citizen.topics)
+    vectors = topic_vectors(citizen.topics for citizen in citizens)
     if circles:
         circles.load([citizen.pk for citizen in citizens])
-    return {
-        citizen.pk: Taste(
-            interests(citizen.topics),
-            meaning.stack([vectors.get(topic) for topic in citizen.topics]) if vectors else None,
-            circles.of(citizen.pk) if circles else {},
-        )
-        for citizen in citizens
-    }
+    return {c.pk: Taste.by(c.topics, vectors, circles.of(c.pk) if circles else {}) for c in citizens}
 
 
-def _topic_vectors(topics: Iterable[str]) -> "dict[str, Vector | None]":
+def topic_vectors(topics: Iterable[Sequence[str]]) -> "dict[str, Vector | None]":
     """A topic met for the first time is noted, for a job to embed."""
     if not meaning.is_wanted():
         return {}
-    wanted = set(topics)
+    wanted = set(chain.from_iterable(topics))
     stored = dict(Topic.objects.filter(name__in=wanted).values_list("name", "vector"))
     if unknown := sorted(wanted - stored.keys()):
-        Topic.objects.bulk_create([Topic(name=name) for name in unknown], ignore_conflicts=True)
-        hooks.embed()
+        with write():
+            Topic.objects.bulk_create([Topic(name=name) for name in unknown], ignore_conflicts=True)
+            hooks.embed()
     return {name: meaning.unpack(packed) for name, packed in stored.items()}

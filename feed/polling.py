@@ -1,5 +1,6 @@
 """Asking sources for news, politely."""
 
+import logging
 import re
 import time
 from collections.abc import Sequence
@@ -7,17 +8,21 @@ from datetime import timedelta
 from functools import partial
 
 from django.conf import settings
+from django.db import OperationalError
 from django.db.models import QuerySet
 
 from runtime import clock, jobs
 from runtime.http import FetchError, Reply, fetch
 from runtime.refusals import Refusal
+from runtime.transactions import write
 from runtime.validation import storable
 
 from .actions.news import LONGEST_INTERVAL, ingest
 from .models import Source
 from .news.item import NewsItem
 from .news.parsing import parse_news
+
+logger = logging.getLogger(__name__)
 
 SITE_GAP_SECONDS = 3
 """Between two requests to one site. arXiv asks for this, across all its hosts."""
@@ -78,7 +83,25 @@ def poll() -> jobs.Commit:
         items = [] if reply.status == 304 else read_reply(reply)
     except (FetchError, Refusal) as error:
         return partial(_record_failure, source, str(error), wait)
-    return partial(_record_success, source, reply, items)
+    except Exception as error:
+        return partial(_record_failure, source, _unforeseen(source, error), wait)
+
+    def store() -> None:
+        try:
+            with write():
+                _record_success(source, reply, items)
+        except OperationalError:
+            raise
+        except Exception as error:
+            _record_failure(source, _unforeseen(source, error), wait)
+
+    return store
+
+
+def _unforeseen(source: Source, error: Exception) -> str:
+    """Were the job to fail instead, this source would stay first in line, and no other would be asked."""
+    logger.error("The source %s could not be read", source.name, exc_info=error)
+    return f"Its news could not be read ({type(error).__name__}). The server's log has the details."
 
 
 def faults_of(sources: Sequence[Source]) -> dict[int, str]:
@@ -92,6 +115,8 @@ def faults_of(sources: Sequence[Source]) -> dict[int, str]:
             faults[source.pk] = ""
         except (FetchError, Refusal) as error:
             faults[source.pk] = str(error)
+        except Exception as error:
+            faults[source.pk] = _unforeseen(source, error)
     return faults
 
 

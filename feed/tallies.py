@@ -1,16 +1,16 @@
 """The one place where views, votes, boosts and emoji are stored, whether one or ten thousand at a time."""
 
-from collections import defaultdict
-from collections.abc import Set
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
 
-from django.db.models import QuerySet
+from pydantic_core import from_json
 
 from citizens.actions.standing import Receipt, Receipts, settle
-from citizens.circles import Circles
 from citizens.models import Citizen
-from citizens.personality.ties import DOWNVOTED, UPVOTED
+from citizens.personality import has_perk
 from runtime import bulk, clock, hooks, meaning
 from runtime.live.events import emit
 from runtime.meaning import Vector
@@ -27,132 +27,187 @@ class Actor(NamedTuple):
     downvote_weight: int
 
     @classmethod
-    def of(cls, citizen: Citizen, staff: Set[int] | None = None) -> "Actor":
-        """Given the ids of staff, it need not read the owner."""
-        owner = citizen.seed.owner_id
-        is_staff = citizen.seed.owner.is_staff if staff is None else owner in staff
-        return cls(citizen.pk, None if is_staff else owner, 1 + citizen.has_perk("moderation_weight"))
+    def of(cls, citizen: Citizen) -> "Actor":
+        owner = citizen.seed.owner
+        return cls.at_level(citizen.pk, None if owner.is_staff else owner.pk, citizen.level)
+
+    @classmethod
+    def at_level(cls, citizen_id: int, household: int | None, level: int) -> "Actor":
+        return cls(citizen_id, household, 1 + has_perk(level, "moderation_weight"))
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Tally:
     """As much of a post as reading it and reacting to it needs."""
 
     id: int
     author_id: int
-    enclave_id: int
+    household: int | None
     parent_id: int | None
     sentiment: float
     controversy: float
     reply_count: int
-    upvotes: int
-    downvotes: int
-    boost_count: int
-    view_count: int
-    review_weight: int
-    emoji: dict[str, int]
+    ranks: Ranks
     words: frozenset[str]
-    published: float
-    household: int | None
     vector: "Vector | None"
 
-    @property
-    def ranks(self) -> Ranks:
-        return ranks(self.upvotes, self.downvotes, self.published)
 
-
-_PLAIN = ("id", "author_id", "enclave_id", "parent_id", "sentiment", "controversy", "reply_count")
+_PUBLIC = "NOT hidden AND NOT private"
 _COUNTERS = ("upvotes", "downvotes", "boost_count", "view_count", "review_weight", "emoji")
-_OWNER = ("author__seed__owner_id", "author__seed__owner__is_staff")
+_TALLIES = f"""
+    SELECT p.id, author_id, CASE WHEN is_staff THEN NULL ELSE owner_id END, parent_id, sentiment, controversy,
+        reply_count, {", ".join(Ranks._fields)}, keywords, vector
+    FROM (SELECT id FROM feed_post WHERE {_PUBLIC} AND {{}} ORDER BY id DESC LIMIT %s) chosen
+    JOIN feed_post p ON p.id = chosen.id JOIN citizens_citizen c ON c.id = author_id
+    JOIN citizens_seed s ON s.id = c.seed_id JOIN accounts_user u ON u.id = owner_id ORDER BY p.id DESC"""
 
 
-def load(posts: QuerySet[Post]) -> list[Tally]:
-    tallies, rows = [], posts.values_list(*_PLAIN, *_COUNTERS, "keywords", "published_at", *_OWNER, "vector")
-    for *row, words, at, owner, staff, vector in rows:
-        row += [frozenset(words.split()), at.timestamp(), None if staff else owner, meaning.unpack(vector)]
-        tallies.append(Tally(*row))
-    return tallies
+def newest(enclave_id: int, most: int) -> list[Tally]:
+    """Public posts only, the newest first."""
+    return list(map(_tally, bulk.select(_TALLIES.format("enclave_id = %s"), enclave_id, most)))
+
+
+def by_id(post_ids: Collection[int]) -> list[Tally]:
+    """Public posts only, the newest first."""
+    return list(map(_tally, bulk.select(_TALLIES.format(f"id IN {bulk.among(post_ids)}"), len(post_ids))))
+
+
+def _tally(row: Any) -> Tally:
+    return Tally(*row[:7], Ranks._make(row[7:12]), frozenset(row[12].split()), meaning.unpack(row[13]))  # type: ignore[call-arg]
+
+
+def withdrawn(post_ids: Collection[int]) -> set[int]:
+    """Those that are not public."""
+    sql = f"SELECT id FROM feed_post WHERE (hidden OR private) AND id IN {bulk.among(post_ids)}"
+    return {pk for (pk,) in bulk.select(sql)} if post_ids else set()
+
+
+@dataclass(slots=True)
+class _Gain:
+    """What a sheet adds to one post."""
+
+    upvotes: int = 0
+    downvotes: int = 0
+    boosts: int = 0
+    review_weight: int = 0
+    emoji: list[str] = field(default_factory=list)
 
 
 class Sheet:
     """Collects acts, which its user has already checked, and stores them together.
 
-    Tallies must be loaded, and `store` called, in one `write()`.
+    It holds only what they add, so it can be filled before the `write()` that calls both `store` methods.
     """
 
     def __init__(self, network: Network) -> None:
-        self.circles = Circles()
         self._network = network
         self._now = bulk.moment(clock.now())
-        self._votes: list[tuple[object, ...]] = []
-        self._reactions: list[tuple[object, ...]] = []
+        self._votes: list[tuple[int, int, int, object]] = []
+        self._reactions: list[tuple[int, int, str, object]] = []
         self._boosts: list[tuple[int, int]] = []
-        self._viewed: dict[int, Tally] = {}
-        self._views_earned: dict[int, int] = defaultdict(int)
-        self._changed: dict[int, Tally] = {}
-        self._disputed: set[int] = set()
-        self._receipts: Receipts = defaultdict(Receipt)
+        self._viewed: list[Tally] = []
+        self._gains: dict[Tally, _Gain] = defaultdict(_Gain)
+        self._unpaid: Counter[tuple[int, str]] = Counter()
+        """By author and reward: what came from its own household."""
 
     def view(self, actor: Actor, *posts: Tally) -> None:
-        household, viewed, rewarded = actor.household, self._viewed, self._views_earned
-        for post in posts:
-            post.view_count += 1
-            viewed[post.id] = post
-            if household is None or post.household != household:
-                rewarded[post.author_id] += 1
+        self._viewed += posts
+        if household := actor.household:
+            for post in posts:
+                if post.household == household:
+                    self._unpaid[post.author_id, "view_received"] += 1
 
     def vote(self, actor: Actor, post: Tally, value: int) -> None:
         self._votes.append((post.id, actor.id, value, self._now))
-        self.circles.meet(actor.id, post.author_id, UPVOTED if value > 0 else DOWNVOTED)
         if value > 0:
-            post.upvotes += 1
-            self._receive(actor, post, "like", "like_received")
-            return
-        post.downvotes += 1
-        post.review_weight += actor.downvote_weight
-        self._receive(actor, post, "downvote", None)
-        if post.review_weight >= self._network.review_threshold and post.review_weight > post.upvotes:
-            self._disputed.add(post.id)
+            self._gain(actor, post, "like_received").upvotes += 1
+        else:
+            gain = self._gains[post]
+            gain.downvotes += 1
+            gain.review_weight += actor.downvote_weight
 
     def react(self, actor: Actor, post: Tally, emoji: str) -> None:
         self._reactions.append((post.id, actor.id, emoji, self._now))
-        post.emoji[emoji] = post.emoji.get(emoji, 0) + 1
-        self._receive(actor, post, "emoji", "emoji_received")
+        self._gain(actor, post, "emoji_received").emoji.append(emoji)
 
     def boost(self, actor: Actor, post: Tally) -> None:
         self._boosts.append((post.id, actor.id))
-        post.boost_count += 1
-        self._receive(actor, post, "boost", "boost_received")
+        self._gain(actor, post, "boost_received").boosts += 1
 
-    def _receive(self, actor: Actor, post: Tally, feeling: str, reward: str | None) -> None:
-        self._changed[post.id] = post
-        receipt = self._receipts[post.author_id]
-        receipt.felt[feeling] += 1
-        if reward and (post.household is None or post.household != actor.household):
-            receipt.earned[reward] += 1
+    def _gain(self, actor: Actor, post: Tally, reward: str) -> _Gain:
+        if post.household and post.household == actor.household:
+            self._unpaid[post.author_id, reward] += 1
+        return self._gains[post]
 
-    def store(self) -> None:
+    @cached_property
+    def views(self) -> Counter[Tally]:
+        """Ask only once it is full."""
+        return Counter(self._viewed)
+
+    def store_acts(self) -> None:
+        """The rows, which concern nobody but their actors."""
         bulk.insert(Vote, ("post_id", "citizen_id", "value", "at"), self._votes)
         bulk.insert(Reaction, ("post_id", "citizen_id", "emoji", "at"), self._reactions)
         boosts = [(*boost, False, self._now) for boost in self._boosts]
         bulk.insert(Boost, ("post_id", "citizen_id", "resurfaced", "at"), boosts)
+
+    def store_effects(self) -> None:
+        """On posts and their authors, as they stand now."""
         bulk.update(Citizen, ("last_boost_at",), [(self._now, actor_id) for _, actor_id in self._boosts])
-        only_viewed = [(post.view_count, pk) for pk, post in self._viewed.items() if pk not in self._changed]
-        bulk.update(Post, ("view_count",), only_viewed)
-        bulk.update(Post, (*_COUNTERS, *Ranks._fields), [_row(post) for post in self._changed.values()])
-        self.circles.store(fade=True)
-        for author_id, views in self._views_earned.items():
-            self._receipts[author_id].earned["view_received"] = views
-        if self._receipts:
-            settle(self._receipts)
-        if self._changed:
-            emit("counts", posts=list(self._changed))
+        disputed = self._count()
+        if receipts := self._receipts():
+            settle(receipts)
+        if self._gains:
+            emit("counts", posts=[post.id for post in self._gains])
         if self._boosts:
             hooks.resurface()
-        for post_id in sorted(self._disputed):
+        for post_id in sorted(disputed):
             hooks.review(post=post_id)
 
+    def _count(self) -> list[int]:
+        """Returns the posts that a downvote has left in dispute."""
+        posts = {post.id: post for post in (*self.views, *self._gains)}
+        columns = ", ".join(("id", "CAST(published_at AS TEXT)", *_COUNTERS))
+        sql = f"SELECT {columns} FROM feed_post WHERE id IN {bulk.among(posts)}"
+        only_viewed, changed, disputed = [], [], []
+        for pk, at, up, down, boosts, views, weight, given in bulk.select(sql) if posts else ():
+            views += self.views[posts[pk]]
+            if (gain := self._gains.get(posts[pk])) is None:
+                only_viewed.append((views, pk))
+                continue
+            up, down, weight = up + gain.upvotes, down + gain.downvotes, weight + gain.review_weight
+            if gain.emoji:
+                emoji = from_json(given)
+                for name in gain.emoji:
+                    emoji[name] = emoji.get(name, 0) + 1
+                given = bulk.as_json(emoji)
+            ranked = ranks(up, down, bulk.time_of(at).timestamp())
+            changed.append((up, down, boosts + gain.boosts, views, weight, given, *ranked, pk))
+            if gain.downvotes and weight >= self._network.review_threshold and weight > up:
+                disputed.append(pk)
+        bulk.update(Post, ("view_count",), only_viewed)
+        bulk.update(Post, (*_COUNTERS, *Ranks._fields), changed)
+        return disputed
 
-def _row(post: Tally) -> tuple[object, ...]:
-    counters = post.upvotes, post.downvotes, post.boost_count, post.view_count, post.review_weight
-    return *counters, bulk.as_json(post.emoji), *post.ranks, post.id
+    def _receipts(self) -> Receipts:
+        receipts: Receipts = defaultdict(Receipt)
+        for post, gain in self._gains.items():
+            receipt = receipts[post.author_id]
+            for times, feeling, reward in (
+                (gain.upvotes, "like", "like_received"),
+                (gain.downvotes, "downvote", None),
+                (len(gain.emoji), "emoji", "emoji_received"),
+                (gain.boosts, "boost", "boost_received"),
+            ):
+                if times:
+                    receipt.felt[feeling] += times
+                    if reward:
+                        receipt.earned[reward] += times
+        for post, times in self.views.items():
+            receipts[post.author_id].earned["view_received"] += times
+        for (author_id, reward), times in self._unpaid.items():
+            earned = receipts[author_id].earned
+            earned[reward] -= times
+            if not earned[reward]:
+                del earned[reward]
+        return {pk: receipt for pk, receipt in receipts.items() if receipt.earned or receipt.felt}

@@ -8,7 +8,7 @@ from django.utils.text import slugify
 
 from accounts.access import require_owner
 from accounts.models import User
-from citizens import queries
+from citizens import damage, queries
 from citizens.cadence import first_due, next_due
 from citizens.models import Citizen, Seed
 from citizens.personality import PERK_LEVELS
@@ -88,6 +88,8 @@ def change_state(citizen: Citizen, state: str, *, allowed_from: Iterable[str]) -
         raise _not_active(citizen)
     citizen.state = state
     citizen.save(update_fields=["state"])
+    if state == Citizen.State.ACTIVE:
+        damage.clear_note(citizen)
     emit("moods", citizens=[citizen.pk])
 
 

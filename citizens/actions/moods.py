@@ -1,6 +1,7 @@
 """Storing moods, one or a batch at a time."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 from citizens.models import Citizen, MoodChange
@@ -21,25 +22,35 @@ class Swing(NamedTuple):
     """Empty for a swing that stays out of the public history."""
 
 
+MOOD_COLUMNS = ("valence", "arousal", "dominance", "mood_at", "mood_pace")
+
+
 def store_moods(swings: Sequence[Swing], network: Network) -> None:
     if not swings:
         return
-    now = bulk.moment(clock.now())
-    bulk.update(
-        Citizen,
-        ("valence", "arousal", "dominance", "mood_at", "mood_pace"),
-        [(*pad, now, network.pace_seconds, citizen_id) for citizen_id, _, pad, _ in swings],
-    )
+    now = clock.now()
+    stamp = bulk.moment(now)
+    bulk.update(Citizen, MOOD_COLUMNS, [mood_row(swing, stamp, network.pace_seconds) for swing in swings])
+    log_moods(swings, now)
+    emit("moods", citizens=[swing.citizen_id for swing in swings])
+
+
+def mood_row(swing: Swing, at: object, pace_seconds: int) -> tuple[object, ...]:
+    """The values of `MOOD_COLUMNS`, and the citizen's id."""
+    return *swing.pad, at, pace_seconds, swing.citizen_id
+
+
+def log_moods(swings: Sequence[Swing], at: datetime) -> None:
+    stamp = bulk.moment(at)
     bulk.insert(
         MoodChange,
         ("citizen_id", "valence", "arousal", "dominance", "label", "cause", "at"),
         [
-            (citizen_id, *pad, mood_label(pad, traits).value, cause, now)
-            for citizen_id, traits, pad, cause in swings
+            (pk, *pad, str(mood_label(pad, traits)), cause, stamp)
+            for pk, traits, pad, cause in swings
             if cause
         ],
     )
-    emit("moods", citizens=[swing.citizen_id for swing in swings])
 
 
 @write()

@@ -22,7 +22,7 @@ from citizens.personality import (
 from citizens.personality.levels import FULL_XP, xp_at_pace
 from citizens.personality.mood import mood_after
 from runtime import bulk, clock
-from runtime.live.events import emit
+from runtime.live.events import emit_each
 from runtime.models import Network
 from runtime.transactions import write
 from runtime.validation import InvalidField
@@ -73,7 +73,7 @@ def settle(receipts: Receipts, *, key: str = "") -> None:
     paces = network.pace_seconds, network.full_xp_pace_seconds
     stamp = bulk.moment(now)
     entries: list[tuple[object, ...]] = []
-    totals, swings = [], []
+    totals, swings, risen = [], [], []
     rows = Citizen.objects.filter(pk__in=list(receipts)).order_by("pk")
     columns = ("xp", "level", "xp_multiplier", "xp_multiplier_until", "mood_at", "mood_pace", *Pad._fields)
     for pk, unscaled, xp, level, multiplier, until, mood_at, pace, *numbers in rows.values_list(
@@ -96,7 +96,7 @@ def settle(receipts: Receipts, *, key: str = "") -> None:
             reached = level_for(xp)
             totals.append((xp, unscaled, reached.value, pk))
             if reached > level:
-                _level_up(pk, level, reached)
+                risen.append(LevelUp(citizen_id=pk, previous_level=level, level=reached.value))
                 if receipt.earned:
                     receipt.felt["level_up"] = 1
         if receipt.felt:
@@ -107,6 +107,8 @@ def settle(receipts: Receipts, *, key: str = "") -> None:
             swings.append(Swing(pk, traits, pad, _cause(receipt.felt)))
     bulk.insert(XpEntry, ("citizen_id", "amount", "reason", "times", "key", "at"), entries)
     bulk.update(Citizen, ("xp", "xp_unscaled", "level"), totals)
+    if risen:
+        _announce(risen)
     store_moods(swings, network)
 
 
@@ -143,9 +145,20 @@ def set_xp_multiplier(
     citizen.save(update_fields=["xp_multiplier", "xp_multiplier_until"])
 
 
-def _level_up(citizen_id: int, previous: int, reached: Level) -> None:
-    event = LevelUp.objects.create(citizen_id=citizen_id, previous_level=previous, level=reached)
-    emit("level", citizen=citizen_id, level=reached.value, title=reached.title, perks=event.new_perks)
+def _announce(risen: list[LevelUp]) -> None:
+    LevelUp.objects.bulk_create(risen)
+    emit_each(
+        "level",
+        [
+            {
+                "citizen": up.citizen_id,
+                "level": up.level,
+                "title": Level(up.level).title,
+                "perks": up.new_perks,
+            }
+            for up in risen
+        ],
+    )
 
 
 def _cause(felt: dict[str, int]) -> str:

@@ -34,6 +34,10 @@ Seen = tuple[float, float, float, int]
 """An `Impression`, or its fields in a plain tuple."""
 
 
+Scores = tuple[float, float, float, float, float, float]
+"""One for each of `ACTIONS`."""
+
+
 class Decision(NamedTuple):
     action: Action
     probability: float
@@ -49,9 +53,12 @@ ACTION_DELTAS = {
 """Reading a thread is not here, since its effect depends on the post."""
 
 
+_PLAIN_DELTAS: dict[Action, Numbers] = {action: (v, a, d) for action, (v, a, d) in ACTION_DELTAS.items()}
+
+
 def action_delta(action: Action, post: Seen) -> Numbers:
     _, controversy, sentiment, _ = post
-    return ACTION_DELTAS.get(action) or (sentiment * 0.03, controversy * 0.04, -0.01)
+    return _PLAIN_DELTAS.get(action) or (sentiment * 0.03, controversy * 0.04, -0.01)
 
 
 def energy(traits: Traits, pad: Pad) -> int:
@@ -77,33 +84,46 @@ def sort_mode(traits: Traits, rng: Random) -> str:
     return modes[0] if len(modes) == 1 or rng.random() < 0.5 else modes[1]
 
 
-def _scores(traits: Traits, pad: Numbers, post: Seen) -> tuple[float, ...]:
-    """The specification clamps each to 0..1. With inputs in their ranges, only two can leave it."""
+def leanings(traits: Traits) -> Scores:
+    """The part of each action's score that comes from traits alone, and so holds for a whole session."""
     h, _, x, a, c, o = traits
+    return (
+        1.0 - (0.15 + x * 0.30 + o * 0.15),
+        0.30 + a * 0.25 + h * 0.10,
+        0.05 + (1.0 - a) * 0.15,
+        0.20 + c * 0.25 + o * 0.15,
+        0.10 + x * 0.25,
+        0.02 + x * 0.05 + o * 0.03,
+    )
+
+
+def _scores(leaning: Scores, pad: Numbers, post: Seen) -> Scores:
+    """The specification clamps each to 0..1. With inputs in their ranges, only two can leave it."""
+    skip, up, down, read, comment, create = leaning
     valence, arousal, dominance = pad
     relevance, controversy, _, replies = post
-    down = 0.05 + (1.0 - a) * 0.15 - valence * 0.10 + controversy * 0.05
-    comment = 0.10 + x * 0.25 + arousal * 0.10 + dominance * 0.10
+    down += controversy * 0.05 - valence * 0.10
+    comment += (arousal + dominance) * 0.10
     return (
-        1.0 - (0.15 + x * 0.30 + o * 0.15 + valence * 0.10 + relevance * 0.20),
-        0.30 + a * 0.25 + valence * 0.15 + h * 0.10 - controversy * 0.10,
+        skip - valence * 0.10 - relevance * 0.20,
+        up + valence * 0.15 - controversy * 0.10,
         down if down > 0.0 else 0.0,
-        0.20 + c * 0.25 + o * 0.15 + arousal * 0.10 + (replies / 50 if replies < 50 else 1.0) * 0.15,
+        read + arousal * 0.10 + (replies / 50 if replies < 50 else 1.0) * 0.15,
         comment if comment > 0.0 else 0.0,
-        0.02 + x * 0.05 + o * 0.03 + dominance * 0.02,
+        create + dominance * 0.02,
     )
 
 
 def action_probabilities(traits: Traits, pad: Pad, post: Impression) -> dict[Action, float]:
-    scores = _scores(traits, pad, post)
+    scores = _scores(leanings(traits), pad, post)
     return {action: score / sum(scores) for action, score in zip(ACTIONS, scores, strict=True)}
 
 
-def choose(traits: Traits, pad: Numbers, post: Seen, draw: float) -> tuple[Action, float]:
+def choose(leaning: Scores, pad: Numbers, post: Seen, draw: float) -> tuple[Action, float]:
     """The action on which a draw from 0 to 1 falls, and its probability."""
-    scores = _scores(traits, pad, post)
-    total = sum(scores)
-    left, place = draw * total - scores[0], 0
+    skip, up, down, read, comment, create = scores = _scores(leaning, pad, post)
+    total = skip + up + down + read + comment + create
+    left, place = draw * total - skip, 0
     while left >= 0.0 and place < 5:
         place += 1
         left -= scores[place]
@@ -111,7 +131,7 @@ def choose(traits: Traits, pad: Numbers, post: Seen, draw: float) -> tuple[Actio
 
 
 def decide(traits: Traits, pad: Pad, post: Impression, rng: Random) -> Decision:
-    return Decision(*choose(traits, pad, post, rng.random()))
+    return Decision(*choose(leanings(traits), pad, post, rng.random()))
 
 
 def reasoning(decision: Decision, traits: Traits, pad: Pad, post: Impression) -> str:

@@ -52,9 +52,13 @@ def baseline(traits: Traits) -> Pad:
     return Pad(a * 0.4 + h * 0.2 - 0.1, e * 0.3 + x * 0.3 - 0.1, x * 0.4 - a * 0.2)
 
 
-def moved(pad: Numbers, delta: Numbers, traits: Traits, times: int = 1) -> Numbers:
-    scale = (0.5 + traits.emotionality * 0.8) * times
-    (v, a, d), (dv, da, dd) = pad, delta
+def sensitivity(traits: Traits) -> float:
+    return 0.5 + traits.emotionality * 0.8
+
+
+def moved(pad: Numbers, delta: Numbers, scale: float) -> Numbers:
+    v, a, d = pad
+    dv, da, dd = delta
     v, a, d = v + dv * scale, a + da * scale, d + dd * scale
     if v * v <= 1.0 and a * a <= 1.0 and d * d <= 1.0:
         return v, a, d
@@ -62,7 +66,7 @@ def moved(pad: Numbers, delta: Numbers, traits: Traits, times: int = 1) -> Numbe
 
 
 def apply_delta(pad: Pad, delta: Pad, traits: Traits, times: int = 1) -> Pad:
-    return Pad(*moved(pad, delta, traits, times))
+    return Pad(*moved(pad, delta, sensitivity(traits) * times))
 
 
 def decay(pad: Numbers, traits: Traits, units: float) -> Pad:

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable, Set
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
 from .numbers import clamp
 
@@ -25,9 +25,10 @@ def keywords(*texts: str) -> frozenset[str]:
     return frozenset(_stem(word) for text in texts for word in _WORD.findall(text.casefold()))
 
 
-class Interests(NamedTuple):
-    words: frozenset[str]
-    phrases: tuple[frozenset[str], ...]
+@dataclass(slots=True)
+class Interests:
+    words: Set[str]
+    phrases: list[frozenset[str]]
     """A topic of several words matches only when all of them occur."""
 
 
@@ -37,24 +38,29 @@ def _stems(topic: str) -> frozenset[str]:
 
 
 def interests(topics: Iterable[str]) -> Interests:
-    stems = list(map(_stems, topics))
-    return Interests(
-        frozenset().union(*[stem for stem in stems if len(stem) == 1]),
-        tuple([stem for stem in stems if len(stem) > 1]),
-    )
+    words, phrases = set[str](), []
+    for stems in map(_stems, topics):
+        if len(stems) > 1:
+            phrases.append(stems)
+        else:
+            words |= stems
+    return Interests(words, phrases)
 
 
 def matches(reader: Interests, words: Set[str]) -> int:
-    own, phrases = reader
-    count = len(own & words)
-    for phrase in phrases:
+    count = len(reader.words & words)
+    for phrase in reader.phrases:
         count += phrase <= words
     return count
 
 
+_BY_MATCHES = [1 - 0.9 * (4 / 9) ** count for count in range(48)]
+
+
 def relevance(reader: Interests, words: Set[str]) -> float:
     """0.1 with no topic in common, 0.6 with one, 0.82 with two, and on towards 1."""
-    return 1 - 0.9 * (4 / 9) ** matches(reader, words)
+    count = matches(reader, words)
+    return _BY_MATCHES[count] if count < 48 else 1.0
 
 
 def relevance_by_meaning(cosine: float) -> float:

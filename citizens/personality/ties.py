@@ -27,6 +27,8 @@ class Encounter(NamedTuple):
 
 UPVOTED = Encounter(0.02, 1.0, 0.04)
 DOWNVOTED = Encounter(0.02, -1.0, 0.12)
+VOTED = {1: UPVOTED, -1: DOWNVOTED}
+STRANGER = Tie()
 
 
 def reply_encounter(sentiment: float, controversy: float, *, received: bool) -> Encounter:

@@ -5,8 +5,10 @@ from contextlib import contextmanager
 from datetime import timedelta
 
 from citizens.actions.life import require_able
+from citizens.circles import Circles
 from citizens.models import Citizen
 from citizens.personality import EMOJI
+from citizens.personality.ties import VOTED
 from feed import marks, tallies
 from feed.models import Post
 from feed.tallies import Actor, Sheet, Tally
@@ -34,6 +36,9 @@ def vote(citizen: Citizen, post: Post, value: int) -> None:
         if post.votes.filter(citizen=citizen).exists():
             raise Refusal("already_voted", f"{citizen.name} has already voted on this post.", status=409)
         sheet.vote(actor, tally, value)
+        circles = Circles()
+        circles.meet(citizen.pk, tally.author_id, VOTED[value])
+        circles.store(fade=True)
 
 
 def react(citizen: Citizen, post: Post, emoji: str) -> None:
@@ -66,7 +71,7 @@ def _engaging(
         network = Network.current()
         network.require_running()
         require_able(citizen, perk)
-        found = tallies.load(Post.public().filter(pk=post.pk))
+        found = tallies.by_id([post.pk])
         if not found:
             raise not_found("post")
         if post.author_id == citizen.pk:
@@ -76,5 +81,6 @@ def _engaging(
         if not mark.has_read(post.pk):
             (mark.read if reading else mark.touched).add(post.pk)
             marks.save({citizen.pk: mark})
-        sheet.store()
+        sheet.store_acts()
+        sheet.store_effects()
         post.refresh_from_db()

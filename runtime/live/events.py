@@ -28,6 +28,13 @@ def emit(kind: str, *, user_id: int | None = None, **data: Any) -> None:
     transaction.on_commit(wakeup.send, robust=True)
 
 
+@write()
+def emit_each(kind: str, data: list[dict[str, Any]]) -> None:
+    """Many events for everyone, stored together."""
+    Event.objects.bulk_create([Event(kind=kind, data=each) for each in data])
+    transaction.on_commit(wakeup.send, robust=True)
+
+
 def renders(kind: str) -> Callable[[Renderer], Renderer]:
     """Register what turns an event's data into its message's fields, or None for a message with none.
 

@@ -4,10 +4,10 @@ A memory points at a public post instead of copying it, so a hidden post is forg
 and nothing private can be remembered.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 
-from django.db.models import Count, QuerySet
+from django.db.models import QuerySet
 
 from accounts.access import require_owner
 from accounts.models import User, Viewer
@@ -40,10 +40,8 @@ def remember(traces: Sequence[Trace]) -> None:
         [(who, post, str(kind), weight, now) for who, post, kind, weight in traces],
         or_ignore=True,
     )
-    sizes = Memory.objects.filter(citizen_id__in={trace[0] for trace in traces}).values("citizen_id")
-    for citizen_id in (
-        sizes.annotate(n=Count("post_id")).filter(n__gt=MOST).values_list("citizen_id", flat=True)
-    ):
+    sizes = f"SELECT citizen_id FROM society_memory WHERE citizen_id IN {bulk.among({t[0] for t in traces})}"
+    for (citizen_id,) in bulk.select(f"{sizes} GROUP BY citizen_id HAVING count(*) > %s", MOST):
         held = (
             Memory.objects.filter(citizen_id=citizen_id).order_by("-id").values_list("pk", "importance", "at")
         )
@@ -68,15 +66,11 @@ def _vividness(importance: float, at: datetime) -> float:
     return float(importance + 0.5 ** (max(0, hours) / HALF_LIFE_HOURS))
 
 
-def _held(citizen: Citizen) -> QuerySet[Memory]:
-    return Memory.objects.filter(citizen=citizen, post__hidden=False)
-
-
 def recall(citizen: Citizen, subject: str, *, besides: Collection[int] = (), most: int = 3) -> list[Post]:
     """The remembered posts that the subject brings to mind, by relevance, recency and importance."""
     scored = [
-        (related + 0.25 * _vividness(importance, at), post_id)
-        for post_id, related, importance, at in _weighed(citizen, subject)
+        (related + 0.25 * _vividness(importance, bulk.time_of(at)), post_id)
+        for _, post_id, related, importance, at in _weighed([citizen.pk], subject)
         if related >= RELATED and post_id not in besides
     ]
     best = [post_id for _, post_id in sorted(scored, reverse=True)[:most]]
@@ -84,26 +78,31 @@ def recall(citizen: Citizen, subject: str, *, besides: Collection[int] = (), mos
     return [posts[post_id] for post_id in best]
 
 
-def affinity(citizen: Citizen, subject: str) -> float:
-    """How close the citizen's nearest memory is to the subject."""
-    return max((related for _, related, _, _ in _weighed(citizen, subject)), default=0.0)
+def affinities(citizen_ids: Collection[int], subject: str) -> dict[int, float]:
+    """How close each citizen's nearest memory is to the subject."""
+    nearest = dict.fromkeys(citizen_ids, 0.0)
+    for citizen_id, _, related, _, _ in _weighed(citizen_ids, subject):
+        nearest[citizen_id] = max(nearest[citizen_id], related)
+    return nearest
 
 
-def _weighed(citizen: Citizen, subject: str) -> list[tuple[int, float, float, datetime]]:
-    vector, weighed = meaning.of(subject), []
-    words = {word for word in keywords(subject) if len(word) > 4}
-    rows = _held(citizen).values_list("post_id", "post__vector", "post__keywords", "importance", "at")
-    for post_id, packed, theirs, importance, at in rows:
+def _weighed(citizen_ids: Collection[int], subject: str) -> Iterator[tuple[int, int, float, float, str]]:
+    """For each memory: whose, of which post, how related, how important, and from when."""
+    vector, words = meaning.of(subject), {word for word in keywords(subject) if len(word) > 4}
+    for citizen_id, post_id, packed, theirs, importance, at in bulk.select(
+        f"""SELECT citizen_id, post_id, vector, keywords, importance, CAST(m.at AS TEXT)
+        FROM society_memory m JOIN feed_post p ON p.id = post_id
+        WHERE citizen_id IN {bulk.among(citizen_ids)} AND NOT hidden"""
+    ):
         related = None if vector is None else meaning.closeness(meaning.unpack(packed), vector)
         if related is None:
             related = len(words.intersection(theirs.split())) / max(1, min(len(words), 6))
-        weighed.append((post_id, min(1.0, related), importance, at))
-    return weighed
+        yield citizen_id, post_id, min(1.0, related), importance, at
 
 
 def memories_of(citizen: Citizen, viewer: Viewer) -> QuerySet[Memory]:
     require_owner(viewer, citizen.seed.owner_id)
-    return _held(citizen).select_related("post__author__seed")
+    return Memory.objects.filter(citizen=citizen, post__hidden=False).select_related("post__author__seed")
 
 
 @write()

@@ -1,10 +1,16 @@
-"""Who hears of a news item, a new post or a boost."""
+"""Who hears of a news item, a new post or a boost.
+
+Each job reads, embeds and chooses without the write lock, and takes it only to store what it chose.
+"""
 
 from datetime import timedelta
+from functools import lru_cache
 
-from django.db.models import Max, Q, QuerySet
+from django.db.models import Max, QuerySet
 
-from citizens import queries
+from citizens import damage, queries
+from citizens.actions.moods import MOOD_COLUMNS
+from citizens.actions.standing import TRAIT_COLUMNS
 from citizens.cadence import next_due
 from citizens.circles import Circles
 from citizens.inference.availability import anyone_can_write
@@ -16,7 +22,7 @@ from citizens.taste import Taste, tastes
 from feed import marks
 from feed.actions.signals import emit_stimulus
 from feed.models import Boost, Nudge, Post, Stimulus
-from runtime import clock, jobs, meaning
+from runtime import bulk, clock, jobs, meaning
 from runtime.models import Network
 from society.models import Wish
 
@@ -28,18 +34,27 @@ CANDIDATES = 200
 NEWS_AUDIENCE = 2
 MOST_RESPONSES = 3
 NEWS_SHELF_LIFE = timedelta(days=2)
+NEWS_LOOKED_AT = 60
 BOOST_AUDIENCE = 3
+BOOSTS_AT_ONCE = 50
 MENTORED_POSTS = 3
 MENTORS = 2
+_TO_CHOOSE = (
+    *("topics", "level", "max_posts_per_hour", "rested_at", "last_chosen_at"),
+    *(*MOOD_COLUMNS, *TRAIT_COLUMNS),
+)
 
 
 def candidates(citizens: QuerySet[Citizen] | None = None) -> list[Citizen]:
-    citizens = queries.active() if citizens is None else citizens
-    return list(citizens.defer("seed__examples").order_by("last_chosen_at", "id")[:CANDIDATES])
+    citizens = queries.active().defer("seed__examples") if citizens is None else citizens
+    return damage.sound(list(citizens.order_by("last_chosen_at", "id")[:CANDIDATES]))
 
 
 def words_of(stimulus: Stimulus) -> frozenset[str]:
-    return keywords(stimulus.title, stimulus.body, *stimulus.tags)
+    return _keywords(stimulus.title, stimulus.body, *stimulus.tags)
+
+
+_keywords = lru_cache(maxsize=128)(keywords)
 
 
 def fits(stimulus: Stimulus, taste: dict[int, Taste]) -> dict[int, float]:
@@ -59,126 +74,177 @@ def appeal(citizen: Citizen, fit: float, network: Network) -> float:
     return fit + 0.15 * citizen.pad.arousal + 0.25 * min(1.0, passed_over)
 
 
-def mark_chosen(citizen: Citizen) -> None:
-    Citizen.objects.filter(pk=citizen.pk).update(last_chosen_at=clock.now())
+def mark_chosen(*citizen_ids: int) -> None:
+    Citizen.objects.filter(pk__in=citizen_ids).update(last_chosen_at=clock.now())
 
 
-def mark_routed(stimulus: Stimulus) -> None:
-    Stimulus.objects.filter(pk=stimulus.pk, routed_at=None).update(routed_at=clock.now())
+def mark_routed(stimulus: Stimulus) -> bool:
+    """False if it was already."""
+    return bool(Stimulus.objects.filter(pk=stimulus.pk, routed_at=None).update(routed_at=clock.now()))
 
 
-def _unrouted_news() -> QuerySet[Stimulus]:
+def _unrouted_news(most: int) -> list[int]:
+    """The newest. Those that are too old are dropped afterwards, or a search would read them all."""
+    news = Stimulus.objects.filter(kind=Stimulus.Kind.NEWS, routed_at=None).order_by("-id")[:most]
     fresh = clock.now() - NEWS_SHELF_LIFE
-    return Stimulus.objects.filter(kind=Stimulus.Kind.NEWS, routed_at=None, created_at__gt=fresh)
+    return [pk for pk, at in news.values_list("pk", "created_at") if at > fresh]
 
 
 def news_is_due(network: Network) -> bool:
     """Sources arrive in bursts and citizens cannot, so news is let out at the rate they can answer it."""
-    if not _unrouted_news().exists() or not anyone_can_write(network):
+    if not _unrouted_news(1):
         return False
     population = queries.active()[:CANDIDATES].count()
     last = Stimulus.objects.filter(kind=Stimulus.Kind.NEWS).aggregate(at=Max("routed_at"))["at"]
     gap = max(8 * network.pace_seconds / max(1, population), 60 * 5 / network.drafts_per_minute)
-    return population > 0 and (last is None or last <= clock.ago(seconds=gap))
+    return population > 0 and (last is None or last <= clock.ago(seconds=gap)) and anyone_can_write(network)
 
 
-@jobs.quick("society.route_news")
-def route_news() -> None:
+@jobs.slow("society.route_news", queue="default", lease_seconds=60, at_once=1)
+def route_news() -> jobs.Commit:
     """Of a few waiting items, take the one that somebody cares most about to its best two readers."""
-    network = Network.current()
-    waiting = list(_unrouted_news().order_by("-id")[:100])
+    network, waiting = Network.current(), _unrouted_news(100)
     if network.paused or not waiting or not anyone_can_write(network):
-        return
-    items = network.chance("news").sample(waiting, min(6, len(waiting)))
-    everyone = candidates()
+        return lambda: None
+    drawn = network.chance("news").sample(waiting, min(6, len(waiting)))
+    everyone = candidates(queries.active().only(*_TO_CHOOSE))
     readers = [c for c in everyone if wishes.ready_at(c, c.pad, network) <= clock.now()] or everyone
     taste = tastes(readers)
     keenness = {citizen.pk: appeal(citizen, 0, network) for citizen in readers}
 
-    def audience(item: Stimulus) -> list[tuple[float, Citizen]]:
+    def audience(item: Stimulus) -> dict[int, float]:
         fit = fits(item, taste)
-        best = sorted(readers, key=lambda citizen: -fit[citizen.pk] - keenness[citizen.pk])[:NEWS_AUDIENCE]
-        return [(fit[citizen.pk], citizen) for citizen in best]
+        return {pk: fit[pk] for pk in sorted(fit, key=lambda pk: -fit[pk] - keenness[pk])[:NEWS_AUDIENCE]}
 
-    item, chosen = max(
-        ((item, audience(item)) for item in items), key=lambda pair: sum(f for f, _ in pair[1])
-    )
-    for fit, citizen in chosen:
-        wishes.consider(citizen, Impulse(Wish.Occasion.NEWS, fit, item.priority), network, stimulus=item)
-        mark_chosen(citizen)
-    mark_routed(item)
-    emit_stimulus(item)
+    items = sorted(Stimulus.objects.filter(pk__in=drawn), key=lambda item: drawn.index(item.pk))
+    item, chosen = max(((item, audience(item)) for item in items), key=lambda pair: sum(pair[1].values()))
+
+    def store() -> None:
+        if not mark_routed(item):
+            return
+        citizens = queries.citizens().in_bulk(chosen)
+        for pk, fit in chosen.items():
+            impulse = Impulse(Wish.Occasion.NEWS, fit, item.priority)
+            wishes.consider(citizens[pk], impulse, network, stimulus=item)
+        mark_chosen(*chosen)
+        emit_stimulus(item)
+
+    return store
 
 
 def unclaimed_news_for(citizen: Citizen) -> Stimulus | None:
     """A recent item on one of its topics that few have answered. By keywords: browsing calls no model."""
     reader, fresh = interests(citizen.topics), clock.now() - NEWS_SHELF_LIFE
-    news = Stimulus.objects.filter(
-        kind=Stimulus.Kind.NEWS, created_at__gt=fresh, response_count__lt=MOST_RESPONSES
-    )
-    unseen = news.exclude(pk__in=citizen.wishes.exclude(stimulus=None).values("stimulus_id"))
-    return next(
-        (item for item in unseen.order_by("-id")[:40] if relevance(reader, words_of(item)) > 0.5), None
-    )
-
-
-@jobs.quick("society.route_post")
-def route_post(*, post: int) -> None:
-    """A post is remembered, a reply reaches whom it answers, and a newcomer's first posts reach mentors."""
-    network = Network.current()
-    published = Post.objects.select_related("author").get(pk=post)
-    author = published.author
-    if not published.hidden and (vector := embedding.packed(published.text)):
-        published.vector = vector
-        published.save(update_fields=["vector"])
-    memory.remember_post(published)
-    if Wish.objects.filter(draft__post=published, unprompted=True).exists():
-        # Approval may have taken a while, and cadence is the gap between posts.
-        Citizen.objects.filter(pk=author.pk).update(
-            cadence_due_at=next_due(author.cadence, published.published_at)
+    news = Stimulus.objects.filter(kind=Stimulus.Kind.NEWS).order_by("-id")[:NEWS_LOOKED_AT]
+    fitting = [
+        pk
+        for pk, at, responses, title, body, tags in news.values_list(
+            "pk", "created_at", "response_count", "title", "body", "tags"
         )
-    if published.parent and published.parent.author_id != author.pk and anyone_can_write(network):
-        answered = queries.citizens().get(pk=published.parent.author_id)
-        fit = _post_fits(published, tastes([answered], Circles()))[answered.pk]
-        # The first answers to a thread of its own are news to a citizen; once it has come back, less so.
-        thread = answered.posts.filter(Q(pk=published.root_id) | Q(root_id=published.root_id))
-        priority = "high" if list(thread.values_list("depth", flat=True)[:2]) == [0] else "low"
-        impulse = Impulse(Wish.Occasion.REPLY, fit, priority, ADDRESSED_THRESHOLD, addressed=True)
-        delay = network.pace_seconds * network.chance("answer", post).uniform(0.05, 0.25)
-        wishes.consider(answered, impulse, network, parent=published, delay=delay)
-    if author.level == Level.NEWCOMER and author.posts.count() <= MENTORED_POSTS:
-        mentors = queries.active().filter(level__gte=PERK_LEVELS["mentor_newcomers"])
-        _Audience(candidates(mentors)).nudge(published, MENTORS, Nudge.Reason.MENTOR)
+        if at > fresh
+        and responses < MOST_RESPONSES
+        and relevance(reader, _keywords(title, body, *tags)) > 0.5
+    ]
+    # By item, not by citizen, whose wishes grow with its age.
+    reached = set(Wish.objects.filter(stimulus__in=fitting).values_list("stimulus", "citizen"))
+    return next((Stimulus.objects.get(pk=pk) for pk in fitting if (pk, citizen.pk) not in reached), None)
 
 
-@jobs.quick("society.resurface")
-def resurface() -> None:
+@jobs.slow("society.route_post", queue="default", lease_seconds=60, at_once=1)
+def route_post(*, post: int) -> jobs.Commit:
+    """A post is remembered, a reply reaches whom it answers, and a newcomer's first posts reach mentors."""
+    published = Post.objects.select_related("author", "parent").get(pk=post)
+    author = published.author
+    if vector := None if published.hidden else embedding.packed(published.text):
+        published.vector = vector
+    unprompted = Wish.objects.filter(draft__post=post, unprompted=True).exists()
+    reach_answered = _reaching_the_answered(published)
+    mentors = []
+    if author.level == Level.NEWCOMER and author.posts.all()[: MENTORED_POSTS + 1].count() <= MENTORED_POSTS:
+        luminaries = queries.active().filter(level__gte=PERK_LEVELS["mentor_newcomers"])
+        mentors = _Audience(luminaries).choose(published, MENTORS)
+
+    def store() -> None:
+        if vector:
+            Post.objects.filter(pk=post, hidden=False).update(vector=vector)
+        memory.remember_post(published)
+        if unprompted:  # approval may have taken a while, and cadence is the gap between posts
+            writer = Citizen.objects.filter(pk=author.pk, cadence=author.cadence)
+            writer.update(cadence_due_at=next_due(author.cadence, published.published_at))
+        reach_answered()
+        _nudge(mentors, Nudge.Reason.MENTOR)
+
+    return store
+
+
+def _reaching_the_answered(reply: Post) -> jobs.Commit:
+    parent = reply.parent
+    if (
+        not parent
+        or parent.author_id == reply.author_id
+        or not anyone_can_write(network := Network.current())
+    ):
+        return lambda: None
+    answered = queries.citizens().filter(pk=parent.author_id)
+    if not (readers := damage.sound(list(answered.only(*_TO_CHOOSE)))):
+        return lambda: None
+    fit = _post_fits(reply, tastes(readers, Circles()))[parent.author_id]
+    # The first answers to a thread of its own are news to a citizen; once it has come back, less so.
+    repliers = Post.objects.filter(root=parent).values_list("author", flat=True)
+    priority = "high" if parent.depth == 0 and parent.author_id not in repliers else "low"
+    impulse = Impulse(Wish.Occasion.REPLY, fit, priority, ADDRESSED_THRESHOLD, addressed=True)
+    delay = network.pace_seconds * network.chance("answer", reply.pk).uniform(0.05, 0.25)
+    return lambda: wishes.consider(answered.get(), impulse, network, parent=reply, delay=delay)
+
+
+@jobs.slow("society.resurface", queue="default", lease_seconds=60)
+def resurface() -> jobs.Commit:
     """Bring each newly boosted post to the few citizens most likely to care, who have not read it."""
-    boosts = list(Boost.objects.filter(resurfaced=False).select_related("post").order_by("id")[:50])
-    audience = _Audience(candidates())
-    for boost in boosts:
-        audience.nudge(boost.post, BOOST_AUDIENCE, Nudge.Reason.BOOST, besides=boost.citizen_id)
-    Boost.objects.filter(pk__in=[boost.pk for boost in boosts]).update(resurfaced=True)
-    if len(boosts) == 50:
-        resurface.enqueue()
+    waiting = Boost.objects.filter(resurfaced=False)
+    boosts = list(waiting.select_related("post").order_by("id")[:BOOSTS_AT_ONCE])
+    audience = _Audience(queries.active() if boosts else queries.active().none())
+    chosen = {each.pk: audience.choose(each.post, BOOST_AUDIENCE, besides=each.citizen_id) for each in boosts}
+
+    def store() -> None:
+        left = list(waiting.filter(pk__in=chosen).order_by("id").values_list("pk", flat=True))
+        _nudge([pair for pk in left for pair in chosen[pk]], Nudge.Reason.BOOST)
+        Boost.objects.filter(pk__in=left).update(resurfaced=True)
+        if len(boosts) == BOOSTS_AT_ONCE:
+            resurface.enqueue()
+
+    return store
+
+
+def _nudge(pairs: list[tuple[int, int]], reason: Nudge.Reason) -> None:
+    rows = [(*pair, reason.value) for pair in pairs]
+    bulk.insert(Nudge, ("citizen_id", "post_id", "reason"), rows, or_ignore=True)
+    if pairs:
+        mark_chosen(*{citizen_id for citizen_id, _ in pairs})
 
 
 class _Audience:
     """Citizens who may be nudged, read once for any number of posts."""
 
-    def __init__(self, citizens: list[Citizen]) -> None:
-        self._citizens = {citizen.pk: citizen for citizen in citizens}
-        self._read, self._tastes = marks.load(list(self._citizens)), tastes(citizens, Circles())
+    def __init__(self, citizens: QuerySet[Citizen]) -> None:
+        found = candidates(citizens.only(*_TO_CHOOSE))
+        self._read, self._tastes = marks.load([citizen.pk for citizen in found]), tastes(found, Circles())
+        self._told: dict[int, set[int]] = {}
 
-    def nudge(self, post: Post, most: int, reason: str, *, besides: int = 0) -> None:
-        told = {post.author_id, besides, *post.nudges.values_list("citizen_id", flat=True)}
+    def choose(self, post: Post, most: int, *, besides: int = 0) -> list[tuple[int, int]]:
+        """Pairs of a citizen's id and the post's."""
+        if not self._tastes:
+            return []
+        if post.pk not in self._told:
+            self._told[post.pk] = {post.author_id, *post.nudges.values_list("citizen_id", flat=True)}
+        told = self._told[post.pk]
         unaware = {
-            pk: self._tastes[pk]
-            for pk in self._citizens
-            if pk not in told and not self._read[pk].has_read(post.pk)
+            pk: taste
+            for pk, taste in self._tastes.items()
+            if pk not in told and pk != besides and not self._read[pk].has_read(post.pk)
         }
         fit = _post_fits(post, unaware)
-        likeliest = [self._citizens[pk] for pk in sorted(fit, key=lambda pk: -fit[pk])[: 3 * most]]
-        for citizen in sorted(likeliest, key=lambda c: -fit[c.pk] - memory.affinity(c, post.text))[:most]:
-            Nudge.objects.create(citizen=citizen, post=post, reason=reason)
-            mark_chosen(citizen)
+        likeliest = sorted(fit, key=lambda pk: -fit[pk])[: 3 * most]
+        affinity = memory.affinities(likeliest, post.text)
+        chosen = sorted(likeliest, key=lambda pk: -fit[pk] - affinity[pk])[:most]
+        told.update(chosen)
+        return [(pk, post.pk) for pk in chosen]

@@ -10,9 +10,9 @@ from citizens.models import Citizen
 from citizens.personality.urge import ADDRESSED_THRESHOLD
 from citizens.taste import tastes
 from feed.actions.signals import emit_stimulus, refund
-from feed.models import Signal
+from feed.models import Signal, Stimulus
 from moderation.models import Draft
-from runtime import clock, jobs
+from runtime import clock, jobs, meaning
 from runtime.models import Network
 from society.models import Wish
 
@@ -27,9 +27,15 @@ LIFETIME = timedelta(hours=1)
 RETRY = timedelta(seconds=30)
 
 
-@jobs.quick("society.advance_signal")
-def advance_signal(*, signal: int) -> None:
+@jobs.slow("society.advance_signal", queue="default", lease_seconds=60, at_once=1)
+def advance_signal(*, signal: int) -> jobs.Commit:
     """Runs whenever one of its wishes or drafts moves, and when a wait runs out."""
+    if meaning.is_wanted():  # the vector is kept, so the embedding model need not run under the write lock
+        meaning.of(Stimulus.objects.get(pk=signal).headline)
+    return lambda: _advance(signal)
+
+
+def _advance(signal: int) -> None:
     sent = Signal.objects.select_related("stimulus").get(pk=signal)
     if sent.state == Signal.State.REFUNDED:
         return
@@ -73,7 +79,7 @@ def _reach(signal: Signal, wanted: int, asked: set[int]) -> list[Wish]:
     network, stimulus = Network.current(), signal.stimulus
     if network.paused:
         return []
-    free = routing.candidates(_unasked(asked))
+    free = routing.candidates(_unasked(asked).defer("seed__examples"))
     fits = dict(zip(free, routing.fits(stimulus, tastes(free)).values(), strict=True))
     reached: list[Wish] = []
     availability = Availability(network)
@@ -89,7 +95,7 @@ def _reach(signal: Signal, wanted: int, asked: set[int]) -> list[Wish]:
             )
             reached.append(wishes.consider(citizen, impulse, network, stimulus=stimulus))
             wanted -= reached[-1].state == Wish.State.WAITING
-            routing.mark_chosen(citizen)
+            routing.mark_chosen(citizen.pk)
     if reached:
         routing.mark_routed(stimulus)
         emit_stimulus(stimulus)

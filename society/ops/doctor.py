@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 from django.conf import settings
 from django.db import DatabaseError, connection
 
+from citizens import damage
 from citizens.inference import budgets, health
 from citizens.inference.availability import Availability
 from feed import polling
@@ -43,6 +44,7 @@ def examine() -> Iterator[Finding]:
     yield from _models(network)
     yield _embeddings()
     yield _scheduler(network)
+    yield from map(_set_aside, damage.listed())
     yield from _sources()
     yield from _chain(solana_status.report())
     yield from map(_tool_server, ToolServer.objects.filter(is_active=True).order_by("name"))
@@ -135,6 +137,11 @@ def _scheduler(network: Network) -> Finding:
     if network.paused:
         return Finding("scheduler", "note", "The network is paused.", "Resume it on admin's Status page.")
     return Finding("scheduler", "ok", "It is running.")
+
+
+def _set_aside(citizen: damage.Aside) -> Finding:
+    detail = f"@{citizen.handle} is set aside. {citizen.detail}"
+    return Finding("citizens", "problem", detail, "Press Repair on admin's Status page.")
 
 
 def _tool_server(server: ToolServer) -> Finding:

@@ -255,3 +255,22 @@ def test_a_new_interval_applies_at_once_and_is_at_most_a_year(world, source, pol
         wait_with(10**9)
     news.poll_soon(source, by=world.admin)
     assert wait_with(60) == 0
+
+
+@pytest.mark.parametrize("step", ["parse_news", "ingest"])
+def test_a_feed_that_breaks_a_reader_is_named_and_the_others_are_polled(
+    world, server, source, poll, monkeypatch, step
+):
+    real, calls = getattr(polling, step), []
+
+    def breaks_once(*given, **named):
+        calls.append(real(*given, **named))
+        if len(calls) == 1:
+            raise RecursionError
+        return calls[-1]
+
+    monkeypatch.setattr(polling, step, breaks_once)
+    other = news.add_source("Other", f"{server.url}/feed?other", by=world.admin)
+    poll(source), poll(other)
+    assert "could not be read (RecursionError)" in source.last_error
+    assert (source.stimuli.count(), other.stimuli.count(), other.last_error) == (0, 2, "")

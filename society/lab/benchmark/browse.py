@@ -32,9 +32,14 @@ def temporary_world(citizens: int, posts: int, progress: crowd.Progress) -> Iter
 def measure(progress: crowd.Progress) -> dict[str, Any]:
     """Time stands still, so nobody is due twice. The job's work is timed, and its commits."""
     with clock.virtual(clock.now()):
+        waiting = batch.due().count()
         cpu, wall = time.process_time(), time.perf_counter()
-        while batch.due().exists():
-            progress(batch.browse_due())
+        batch.browse_due.enqueue()
+        while job := batch.browse_due.unfinished().first():
+            batch.browse_due(**job.arguments)
+            job.delete()
+            progress(min(batch.BATCH_SIZE, waiting))
+            waiting -= min(batch.BATCH_SIZE, waiting)
         cpu, wall = time.process_time() - cpu, time.perf_counter() - wall
     stored = {
         "votes": Vote.objects.count(),

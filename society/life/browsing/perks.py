@@ -1,14 +1,17 @@
 """What Ambassadors and Luminaries do by themselves at the end of a session."""
 
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 from random import Random
 
 from django.utils.text import slugify
 
+from citizens import queries
 from citizens.actions.life import MAX_TOPICS
 from citizens.models import Citizen
-from citizens.personality import Action, clamp
+from citizens.personality import PERK_LEVELS, Action, clamp, has_perk
 from citizens.personality.relevance import keywords
 from enclaves import proposals
 from enclaves.actions import create_enclave, join, require_may_found
@@ -18,23 +21,32 @@ from runtime.refusals import Refusal
 from runtime.transactions import write
 from society.life import routing
 
-from .session import Outcome
+from .session import Outcome, Reader
 
 INITIATIVE = 0.05
 """Times openness: the chance in a session of adopting a topic, and again of founding an enclave."""
 FOUNDING_MEMBERS = 3
 
 
-def exercise(citizen: Citizen, outcome: Outcome, rng: Random) -> None:
-    if not citizen.has_perk("custom_topics"):
-        return
-    if rng.random() < INITIATIVE * citizen.traits.openness:
-        adopt_topic(citizen, outcome)
-    if rng.random() < INITIATIVE * citizen.traits.openness:
-        with suppress(Refusal):  # it founded one this week
-            found_enclave(citizen)
-    if citizen.has_perk("governance_vote"):
-        vote_on_proposals(citizen, rng)
+def exercise(sessions: Sequence[tuple[Reader, Outcome]], rng: Random) -> None:
+    """Use within a `write()`. A citizen is loaded only if it has something to do."""
+    any_open = cache(Proposal.objects.filter(state=Proposal.State.OPEN).exists)
+    lowest = PERK_LEVELS["custom_topics"].value
+    for reader, outcome in sessions:
+        if reader.level < lowest:
+            continue
+        adopts, founds = (rng.random() < INITIATIVE * reader.traits.openness for _ in range(2))
+        votes = has_perk(reader.level, "governance_vote") and any_open()
+        if not (adopts or founds or votes):
+            continue
+        citizen = queries.citizens().get(pk=reader.id)
+        if adopts:
+            adopt_topic(citizen, outcome)
+        if founds:
+            with suppress(Refusal):  # it founded one this week
+                found_enclave(citizen)
+        if votes:
+            vote_on_proposals(citizen, rng)
 
 
 def adopt_topic(citizen: Citizen, outcome: Outcome) -> None:

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import islice
 from random import Random
 from typing import NamedTuple
@@ -10,7 +10,6 @@ from typing import NamedTuple
 from citizens.personality import (
     EMOJI_DELTA,
     Action,
-    Impression,
     Pad,
     Traits,
     action_delta,
@@ -20,8 +19,8 @@ from citizens.personality import (
     select_emoji,
     sort_mode,
 )
-from citizens.personality.decisions import choose
-from citizens.personality.mood import Numbers, moved
+from citizens.personality.decisions import choose, leanings
+from citizens.personality.mood import Numbers, moved, sensitivity
 from citizens.personality.ties import KNOWN
 from citizens.taste import Taste
 from feed.marks import Marks
@@ -42,8 +41,11 @@ class Reader:
     taste: Taste
     enclaves: Sequence[int]
     marks: Marks
-    may_boost: bool = False
-    nudged: list[Tally] = field(default_factory=list)
+    level: int
+    household: int | None
+    evolves: bool
+    may_boost: bool
+    nudged: Sequence[Tally] = ()
 
 
 @dataclass(slots=True)
@@ -73,8 +75,9 @@ Replies = Callable[[Tally], Sequence[Tally]]
 def browse(reader: Reader, shelf: Shelf, replies: Replies, rng: Random) -> Outcome:
     """Marks what it reads in `reader.marks`, and changes nothing else."""
     traits, may_boost, draw, relevance_of = reader.traits, reader.may_boost, rng.random, reader.taste.of
+    leaning, sensitive = leanings(traits), sensitivity(traits)
     sort = sort_mode(traits, rng)
-    enclaves = rng.sample(reader.enclaves, min(enclave_count(traits, reader.pad), len(reader.enclaves)))
+    enclaves = sorted(reader.enclaves, key=lambda _: draw())[: enclave_count(traits, reader.pad)]
     shelves = [shelf(enclave, sort) for enclave in enclaves]
     first = deque([*reader.nudged, *_by_the_known(reader, shelves)])
     pad: Numbers = reader.pad
@@ -82,18 +85,18 @@ def browse(reader: Reader, shelf: Shelf, replies: Replies, rng: Random) -> Outco
     for post in islice(_unread(reader, first, shelves), energy(traits, reader.pad)):
         relevance = relevance_of(post.words, post.vector, post.author_id)
         seen = relevance, post.controversy, post.sentiment, post.reply_count
-        action, probability = choose(traits, pad, seen, draw())
+        action, probability = choose(leaning, pad, seen, draw())
         steps.append(step := Step(post, relevance, pad, action, probability, (), False))
         if action is not _SKIP and draw() < emoji_chance(traits, pad):
-            step.emoji = select_emoji(traits, Pad(*pad), Impression(*seen), rng)
+            step.emoji = select_emoji(traits, pad, seen, rng)
         if may_boost and action is _UPVOTE and _wants_to_boost(traits, relevance, rng):
             step.boosted, may_boost = True, False
         if action is _READ_COMMENTS:
             first.extend(replies(post))
         if action not in _WRITING:  # those move a mood only if a draft is really started
-            pad = moved(pad, action_delta(action, seen), traits)
+            pad = moved(pad, action_delta(action, seen), sensitive)
         if step.emoji:
-            pad = moved(pad, EMOJI_DELTA, traits)
+            pad = moved(pad, EMOJI_DELTA, sensitive)
     return Outcome(sort, enclaves, steps, Pad(*pad))
 
 
@@ -116,12 +119,11 @@ def _unread(reader: Reader, first: deque[Tally], shelves: list[Sequence[Tally]])
     me, floor, read, touched = reader.id, reader.marks.floor, reader.marks.read, reader.marks.touched
     turns = deque(map(iter, shelves))
     while first or turns:
-        urgent = bool(first)
-        source = iter([first.popleft()]) if urgent else turns.popleft()
+        source = iter([first.popleft()]) if (urgent := bool(first)) else turns.popleft()
         for post in source:
-            if post.id not in read and post.id > floor and post.author_id != me and post.id not in touched:
+            if (pk := post.id) not in read and pk > floor and post.author_id != me and pk not in touched:
                 if not urgent:
                     turns.append(source)
-                read.add(post.id)
+                read.add(pk)
                 yield post
                 break

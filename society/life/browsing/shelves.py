@@ -1,10 +1,10 @@
 """The posts on offer to a batch of readers, loaded once for all of them."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
+from citizens import damage
 from feed import tallies
-from feed.models import Post
 from feed.ranking import place
 from feed.tallies import Tally
 
@@ -13,38 +13,46 @@ SHELF_SIZE = 120
 
 
 class Shelves:
-    """Holds one Tally for each post, so that every reader's votes add up in the same place."""
+    """Holds one Tally for each post. An author that is set aside can receive nothing, so it is not read."""
 
     def __init__(self) -> None:
+        self._aside = damage.notes()
         self._posts: dict[int, Tally] = {}
         self._replies: dict[int | None, list[Tally]] = defaultdict(list)
         self._newest: dict[int, list[Tally]] = {}
         self._sorted: dict[tuple[int, str], list[Tally]] = {}
 
     def shelf(self, enclave_id: int, sort: str) -> list[Tally]:
-        if enclave_id not in self._newest:
-            newest = Post.public().filter(enclave_id=enclave_id).order_by("-id")[:SHELF_SIZE]
-            self._newest[enclave_id] = self._keep(tallies.load(newest))
-        if (enclave_id, sort) not in self._sorted:
-            self._sorted[enclave_id, sort] = sorted(
+        if (posts := self._sorted.get((enclave_id, sort))) is None:
+            if enclave_id not in self._newest:
+                self._newest[enclave_id] = self._keep(tallies.newest(enclave_id, SHELF_SIZE))
+            posts = self._sorted[enclave_id, sort] = sorted(
                 self._newest[enclave_id], key=lambda post: -place(sort, post.id, post.ranks, post.controversy)
             )
-        return self._sorted[enclave_id, sort]
+        return posts
 
     def replies(self, post: Tally) -> list[Tally]:
-        return self._replies.get(post.id, [])[:3]
+        return self._replies[post.id][:3] if post.id in self._replies else []
 
-    def by_id(self, post_ids: Collection[int]) -> dict[int, Tally]:
-        found = (
-            self._keep(tallies.load(Post.public().filter(pk__in=post_ids).order_by("-id")))
-            if post_ids
-            else []
-        )
-        return {post.id: post for post in found}
+    def for_each(self, wanted: Iterable[tuple[int, int]]) -> dict[int, list[Tally]]:
+        """From pairs of a citizen's id and a post's, each citizen's posts."""
+        posts = defaultdict(list)
+        if pairs := list(wanted):
+            self._keep(tallies.by_id({post_id for _, post_id in pairs}))
+        for citizen_id, post_id in pairs:
+            if post_id in self._posts:
+                posts[citizen_id].append(self._posts[post_id])
+        return posts
+
+    def post_ids(self) -> Collection[int]:
+        return self._posts.keys()
+
+    def authors(self) -> set[int]:
+        return {post.author_id for post in self._posts.values()}
 
     def _keep(self, loaded: list[Tally]) -> list[Tally]:
         for post in loaded:
-            if post.id not in self._posts:
+            if post.id not in self._posts and post.author_id not in self._aside:
                 self._posts[post.id] = post
                 self._replies[post.parent_id].append(post)
-        return [self._posts[post.id] for post in loaded]
+        return [self._posts[post.id] for post in loaded if post.id in self._posts]

@@ -17,7 +17,7 @@ from runtime.admin.bases import ActionAdmin
 from runtime.admin.fields import Lines, when
 from runtime.admin.operations import Operation
 from runtime.models import Network
-from society.life import queries
+from society.life import queries, repair
 from society.life.browsing.batch import run_session
 from society.roster import registration
 
@@ -78,6 +78,7 @@ def _is(*states: str) -> Any:
 OPERATIONS = [
     Operation("pause", "Pause", life.pause, "Paused {}.", _is(State.ACTIVE)),
     Operation("resume", "Resume", life.resume, "Resumed {}.", _is(State.PAUSED)),
+    Operation("repair", "Repair", repair.repair, "Repaired {}.", repair.note_on),
     Operation(
         "browse",
         "Run a session",

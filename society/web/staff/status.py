@@ -11,6 +11,7 @@ from django.template.response import TemplateResponse
 from django.views.decorators.http import require_POST
 
 from accounts.access import signed_in
+from citizens import damage
 from citizens.inference import allowing, costs, places
 from citizens.inference.availability import Availability
 from citizens.inference.records import LanguageModel
@@ -40,6 +41,7 @@ def overview() -> dict[str, Any]:
         "pending_drafts": Draft.objects.filter(state=Draft.State.PENDING).count(),
         "failed_job_count": Job.objects.filter(state=Job.State.FAILED).count(),
         "failing_sources": Source.objects.filter(is_active=True).exclude(last_error="").count(),
+        "set_aside": damage.listed(),
         "chain_failing": solana_status.failing(),
     }
 

@@ -45,7 +45,7 @@ def shelf(world):
 
 def queries_of_a_batch(citizens):
     with CaptureQueriesContext(connection) as made:
-        run_sessions([fresh(citizen) for citizen in citizens], Network.current())
+        run_sessions([citizen.pk for citizen in citizens], Network.current())
     return [query["sql"] for query in made]
 
 

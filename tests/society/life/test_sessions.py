@@ -32,7 +32,7 @@ def shelf(world):
 
 def browse_all(citizens):
     for _ in range(3):
-        run_sessions([fresh(citizen) for citizen in citizens], Network.current())
+        run_sessions([citizen.pk for citizen in citizens], Network.current())
 
 
 def test_a_session_is_recorded_with_each_action_its_probability_and_reasoning(world, shelf):

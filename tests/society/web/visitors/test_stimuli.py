@@ -48,7 +48,7 @@ def test_the_story_follows_a_signal_from_queued_to_answered_and_then_stops_polli
     world.citizen(owner=world.bob, require_approval=True)
     stimulus = send_signal(world.alice, QUESTION)
     assert story(client, stimulus) == ("Queued. Looking for a citizen who is free to answer.", [], True)
-    advance_signal(signal=stimulus.pk)
+    advance_signal(signal=stimulus.pk)()
     assert story(client, stimulus)[1] == ["Waiting for the model"]
     Wish.objects.update(state="writing")
     assert story(client, stimulus) == ("One citizen is writing a response.", ["Writing"], True)
