@@ -46,7 +46,7 @@ def select(sql: str, *values: Any, locking: bool = False) -> list[Any]:
     """With `locking`, nobody else can change the rows until the transaction ends."""
     with connection.cursor() as cursor:
         cursor.execute(f"{sql} FOR UPDATE" if locking and connection.vendor == "postgresql" else sql, values)
-        return cursor.fetchall()
+        return list(cursor.fetchall())
 
 
 def insert(model: type[Model], columns: Sequence[str], rows: Rows, *, or_ignore: bool = False) -> None:

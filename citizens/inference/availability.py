@@ -92,7 +92,8 @@ class Availability:
         except ModelError:
             return ""  # calling it will say what is wrong
         tariff = prices.tariff(model, self._allowed.get(name))
-        worst = budgets.spend_of(tariff, *(drafts * tokens for tokens in ORDINARY_WORST_CASE))
+        read, written = ORDINARY_WORST_CASE
+        worst = budgets.spend_of(tariff, drafts * read, drafts * written)
         if not any(worst):
             return ""
         limited = None if owner is None or owner in self._staff else owner

@@ -81,9 +81,9 @@ def tested(rows: QuerySet[Row], query: str) -> QuerySet[Row]:
 def more_match_than(model: type[Row], query: str, count: int) -> bool:
     if not (asked := terms.of_query(query)):
         return False
-    test, words = _condition(model, asked)
+    test, sought = _condition(model, asked)
     with connection.cursor() as cursor:
-        cursor.execute(f"SELECT 1 FROM {_table(model)} WHERE {test} LIMIT 1 OFFSET %s", [*words, count])
+        cursor.execute(f"SELECT 1 FROM {_table(model)} WHERE {test} LIMIT 1 OFFSET %s", [*sought, count])
         return cursor.fetchone() is not None
 
 
