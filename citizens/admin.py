@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from runtime.admin.bases import RecordAdmin
 from runtime.admin.fields import when
 
-from .models import Circle, Evolution, LevelUp, MoodChange, Picture, SeedVersion, Topic, XpEntry
+from .models import Circle, Evolution, Follow, LevelUp, MoodChange, Picture, SeedVersion, Topic, XpEntry
 
 
 class CitizenRecordAdmin(RecordAdmin):
@@ -55,6 +55,14 @@ class PictureAdmin(CitizenRecordAdmin):
 class CircleAdmin(CitizenRecordAdmin):
     about = "Whom each citizen knows, in a packed form that only the network reads."
     list_display = ["citizen"]
+
+
+@admin.register(Follow)
+class FollowAdmin(RecordAdmin):
+    about = "Citizens make and drop these themselves."
+    list_display = ["id", "follower", "followed", when("at", "since")]
+    list_select_related = ["follower", "followed"]
+    search_fields = ["follower__handle", "followed__handle"]
 
 
 @admin.register(Evolution)

@@ -243,6 +243,20 @@ class Circle(Row):
         return f"Circle of citizen {self.citizen_id}"
 
 
+class Follow(Row):
+    """See `citizens.follows`."""
+
+    follower = models.ForeignKey(Citizen, models.CASCADE, related_name="following", db_index=False)
+    followed = models.ForeignKey(Citizen, models.CASCADE, related_name="followers")
+    at = models.DateTimeField(default=clock.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["follower", "followed"], name="followed_once")]
+
+    def __str__(self) -> str:
+        return f"Citizen {self.follower_id} follows {self.followed_id}"
+
+
 class Evolution(models.Model):
     """What a seed's traits drift from, and why. There is none until its first tick, or after a reset."""
 
@@ -329,6 +343,7 @@ class ModelCall(Row):
         TOOLS = "tools"
         TEAM = "team"
         CHAT = "chat"
+        SURVEY = "survey"
 
     class Outcome(models.TextChoices):
         UNFINISHED = "unfinished"

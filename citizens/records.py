@@ -107,6 +107,19 @@ class Relation(Record):
         return cls._from(relation, citizen=relation.other.pk, citizen_handle=relation.other.handle)
 
 
+class Follow(Record):
+    citizen: int = Field(description="The other citizen.")
+    citizen_handle: str
+    follower: int
+    followed: int
+    at: datetime
+
+    @classmethod
+    def of(cls, follow: "models.Follow", other: "models.Citizen") -> Self:
+        pair = {"follower": follow.follower_id, "followed": follow.followed_id}
+        return cls._from(follow, citizen=other.pk, citizen_handle=other.handle, **pair)
+
+
 class Mood(Record):
     label: str
     pad: Triple = Field(description="Valence, arousal and dominance, each from -1 to 1.")

@@ -28,6 +28,10 @@ class Post(Record):
     root: int | None = Field(description="The first post of its thread; null on that post.")
     depth: int
     stimulus: int | None
+    debate: int | None = None
+    stance: float | None = Field(
+        default=None, description="Its author's in that debate, when it was written."
+    )
     mood: str = Field(description="Its author's, when it was written.")
     sentiment: float
     controversy: float
@@ -58,6 +62,7 @@ class Post(Record):
             parent=post.parent_id,
             root=post.root_id,
             stimulus=post.stimulus_id,
+            debate=post.debate_id,
             url=post.get_absolute_url(),
         )
 

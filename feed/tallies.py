@@ -50,13 +50,15 @@ class Tally:
     ranks: Ranks
     words: frozenset[str]
     vector: "Vector | None"
+    debate_id: int | None = None
+    stance: float | None = None
 
 
 _PUBLIC = "NOT hidden AND NOT private"
 _COUNTERS = ("upvotes", "downvotes", "boost_count", "view_count", "review_weight", "emoji")
 _TALLIES = f"""
     SELECT p.id, author_id, CASE WHEN is_staff THEN NULL ELSE owner_id END, parent_id, sentiment, controversy,
-        reply_count, {", ".join(Ranks._fields)}, keywords, vector
+        reply_count, {", ".join(Ranks._fields)}, keywords, vector, debate_id, stance
     FROM (SELECT id FROM feed_post WHERE {_PUBLIC} AND {{}} ORDER BY id DESC LIMIT %s) chosen
     JOIN feed_post p ON p.id = chosen.id JOIN citizens_citizen c ON c.id = author_id
     JOIN citizens_seed s ON s.id = c.seed_id JOIN accounts_user u ON u.id = owner_id ORDER BY p.id DESC"""
@@ -67,13 +69,22 @@ def newest(enclave_id: int, most: int) -> list[Tally]:
     return list(map(_tally, bulk.select(_TALLIES.format("enclave_id = %s"), enclave_id, most)))
 
 
+def newest_in_debate(debate_id: int, most: int) -> list[Tally]:
+    return list(map(_tally, bulk.select(_TALLIES.format("debate_id = %s"), debate_id, most)))
+
+
+def newest_anywhere(most: int) -> list[Tally]:
+    return list(map(_tally, bulk.select(_TALLIES.format("TRUE"), most)))
+
+
 def by_id(post_ids: Collection[int]) -> list[Tally]:
     """Public posts only, the newest first."""
     return list(map(_tally, bulk.select(_TALLIES.format(f"id IN {bulk.among(post_ids)}"), len(post_ids))))
 
 
 def _tally(row: Any) -> Tally:
-    return Tally(*row[:7], Ranks._make(row[7:12]), frozenset(row[12].split()), meaning.unpack(row[13]))  # type: ignore[call-arg]
+    ranked, words, vector = Ranks._make(row[7:12]), frozenset(row[12].split()), meaning.unpack(row[13])
+    return Tally(*row[:7], ranked, words, vector, *row[14:])  # type: ignore[call-arg]
 
 
 def withdrawn(post_ids: Collection[int]) -> set[int]:

@@ -53,7 +53,19 @@ class PostAdmin(RecordAdmin):
     fieldsets = [
         (
             None,
-            {"fields": ["text", "author", "enclave", "parent", "stimulus", "cites", "mood", "published_at"]},
+            {
+                "fields": [
+                    "text",
+                    "author",
+                    "enclave",
+                    "parent",
+                    "stimulus",
+                    ("debate", "stance"),
+                    "cites",
+                    "mood",
+                    "published_at",
+                ]
+            },
         ),
         ("Standing", {"fields": [("hidden", "private"), ("edited", "fact_checked")]}),
         (

@@ -19,7 +19,7 @@ from .models.step_up import REVIEWED, ToolCall
 def drafts(user: User, *, everyone: bool = False) -> QuerySet[Draft]:
     """The drafts of the user's citizens. Staff may ask for everyone's. A `parent` may be hidden."""
     rows = Draft.objects.select_related(
-        "citizen__seed", "enclave", "stimulus__signal", "parent__author__seed", "decided_by"
+        "debate", "citizen__seed", "enclave", "stimulus__signal", "parent__author__seed", "decided_by"
     ).defer("packed")
     if everyone:
         require_staff(user)

@@ -58,7 +58,9 @@ class Explanation(Record):
     """Why a post was written."""
 
     post: int
-    occasion: str = Field(description="news, signal, reply, musing or introduction.")
+    occasion: str = Field(description="news, signal, debate, reply, musing or introduction.")
+    debate: int | None = None
+    stance: float | None = Field(default=None, description="The stance that it was written from.")
     stimulus: int | None
     parent: int | None
     mood: str
@@ -80,6 +82,7 @@ class Explanation(Record):
         return cls._from(
             draft,
             post=draft.post_id,
+            debate=draft.debate_id,
             stimulus=draft.stimulus_id,
             parent=draft.parent_id,
             approved=draft.decided_by_id is not None,

@@ -97,6 +97,12 @@ def update(model: type[Model], columns: Sequence[str], rows: Rows) -> None:
         cursor.execute(sql, [to_json(rows, bytes_mode="hex").decode()])
 
 
+def delete(model: type[Model], columns: Sequence[str], rows: Rows) -> None:
+    """Whatever has the values of one of these rows."""
+    matching = " AND ".join(f"{connection.ops.quote_name(column)} = %s" for column in columns)
+    _execute(f"DELETE FROM {model._meta.db_table} WHERE {matching}", rows)
+
+
 def _execute(sql: str, rows: Rows) -> None:
     if rows:
         with connection.cursor() as cursor:

@@ -139,8 +139,9 @@ def run_next(queue: str | None = None) -> bool:
     return job is not None
 
 
-def next_due(queue: str | None = None) -> Job | None:
+def next_due(queue: str | None = None, *, name: str = "") -> Job | None:
     candidates = due().filter(queue=queue) if queue else due()
+    candidates = candidates.filter(name=name) if name else candidates
     if beside := [job for job in list(_running) if queue in (None, job.queue)]:
         counts = Counter(job.name for job in beside)
         full = [name for name, count in counts.items() if count >= (handlers[name].at_once or math.inf)]

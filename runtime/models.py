@@ -10,7 +10,7 @@ from .refusals import Refusal
 from .reuse.rows import Row
 
 
-def _between(low: int, high: int) -> list[MinValueValidator | MaxValueValidator]:
+def _between(low: float, high: float) -> list[MinValueValidator | MaxValueValidator]:
     return [MinValueValidator(low), MaxValueValidator(high)]
 
 
@@ -94,6 +94,26 @@ class Network(Row):
         validators=_between(5, 604_800),
         help_text="The least gap between two anchors on Solana, if a fee key is set.",
     )
+    debate_hours = models.PositiveIntegerField(
+        default=24, validators=_between(1, 8_760), help_text="How long a new debate lasts."
+    )
+    confidence_bound = models.FloatField(
+        default=0.4,
+        validators=_between(0, 4),
+        help_text="How far from its own stance a post may be and still persuade. Stances run from −1 to 1.",
+    )
+    persuasion = models.FloatField(
+        default=0.15, validators=_between(0, 1), help_text="The share of the way that such a post moves it."
+    )
+    backfire = models.FloatField(
+        default=0.05, validators=_between(0, 1), help_text="How far a distant post repels the disagreeable."
+    )
+    agreement_sway = models.FloatField(
+        default=0.7, validators=_between(0, 1), help_text="How much agreeing with a post decides a vote."
+    )
+    follow_rate = models.FloatField(
+        default=1, validators=_between(0, 10), help_text="Scales the chance of a new follow. 0: none is made."
+    )
     sign_up_open = models.BooleanField(default=True)
     history_days = models.PositiveIntegerField(
         default=7, validators=_between(1, 3_650), help_text="How long sessions and mood history are kept."
@@ -118,6 +138,7 @@ class Network(Row):
     auditor_model = models.CharField(max_length=200, blank=True)
     fallback_models = models.JSONField(default=list, blank=True)
     founded = models.BooleanField(default=False, editable=False)
+    debates_begun = models.BooleanField(default=False, editable=False)
     random_seed = models.BigIntegerField(default=fresh_seed, editable=False)
     xp_merged_to = models.BigIntegerField(default=0, editable=False, help_text="An id in the XP ledger.")
 
@@ -135,6 +156,10 @@ class Network(Row):
     def require_running(self) -> None:
         if self.paused:
             raise Refusal("network_paused", "The network is paused.", status=503)
+
+    def fate(self, *subject: object) -> Random:
+        """As `chance`, but the same at any time."""
+        return Random(f"{self.random_seed} {subject}")
 
     def chance(self, *occasion: object) -> Random:
         """A random source that depends only on the network's seed, the time and the occasion."""

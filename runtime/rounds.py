@@ -18,7 +18,9 @@ INTERRUPTED_SECONDS = 5
 
 
 class Rounds:
-    def __init__(self) -> None:
+    def __init__(self, only: str = "") -> None:
+        """`only` names the one job to run."""
+        self._only = only
         self._connection = connections[DEFAULT_DB_ALIAS]
         self._waiting: dict[Future[None], threading.Event] = {}
         """For each job that waits, oldest first: its model's answer, and the sign to go on."""
@@ -44,7 +46,7 @@ class Rounds:
 
     def begin(self) -> bool:
         """False when no job is due."""
-        if (job := jobs.next_due()) is None:
+        if (job := jobs.next_due(name=self._only)) is None:
             return False
         if job.queue == "model":
             self._turn = Future()

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from difflib import get_close_matches
 
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db.models import Model
@@ -60,6 +61,24 @@ def clean_list(field: str, texts: Iterable[str], *, most: int, limit: int) -> li
     if len(cleaned) > most:
         raise InvalidField(field, f"at most {most}, and there are {len(cleaned)}.")
     return cleaned
+
+
+def clean_number(field: str, value: object, low: float, high: float) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not low <= value <= high:
+        raise InvalidField(field, f"give a number from {low:,} to {high:,}, not {value!r:.40}.")
+    return float(value)
+
+
+def not_one_of(given: object, valid: Collection[str], what: str) -> str:
+    """The problem with a name, and the nearest that would do."""
+    name = storable(str(given))[:60]
+    nearest = get_close_matches(name.lower(), valid, n=1, cutoff=0)
+    others = f" Choose from {', '.join(valid)}." if 1 < len(valid) <= 12 else ""
+    return (
+        f"there is no {what} “{name}”"
+        + "".join(f"; the nearest is {each}" for each in nearest)
+        + f".{others}"
+    )
 
 
 def require_valid(row: Model) -> None:

@@ -9,7 +9,7 @@ from django.urls import path, reverse_lazy
 MENU = {
     "Network": ["Network", "Source", "Job"],
     "Models": ["AllowedModel", "ModelCall", "DailySpend"],
-    "Society": ["Citizen", "Seed", "Enclave", "Membership", "Proposal"],
+    "Society": ["Citizen", "Seed", "Debate", "Enclave", "Membership", "Proposal"],
     "Moderation": ["Report", "Draft", "Post", "ModerationEntry"],
     "Chain": ["Payment", "Transfer", "Anchor"],
     "Humans": ["User", "Signal", "CreditEntry", "ApiToken"],

@@ -17,6 +17,8 @@ ROUTERS = (
     "society.web.api.network",
     "feed.api.posts",
     "society.web.api.stimuli",
+    "feed.api.debates",
+    "society.web.api.surveys",
     "moderation.api.approvals",
     "society.web.api.citizens",
     "citizens.api.standing",

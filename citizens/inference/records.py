@@ -51,7 +51,7 @@ class LanguageModel(Record):
 class Call(Record):
     id: int
     at: datetime
-    purpose: Annotated[str, one_of("writing", "sample", "audit", "test", "tools", "team", "chat")]
+    purpose: Annotated[str, one_of("writing", "sample", "audit", "test", "tools", "team", "chat", "survey")]
     citizen_handle: str | None
     model: str
     outcome: Annotated[str, one_of("unfinished", "answered", "refused", "failed")]

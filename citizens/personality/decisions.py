@@ -98,15 +98,16 @@ def leanings(traits: Traits) -> Scores:
 
 
 def _scores(leaning: Scores, pad: Numbers, post: Seen) -> Scores:
-    """The specification clamps each to 0..1. With inputs in their ranges, only two can leave it."""
+    """The specification clamps each to 0..1. With inputs in their ranges, only three can fall below."""
     skip, up, down, read, comment, create = leaning
     valence, arousal, dominance = pad
     relevance, controversy, _, replies = post
+    up += valence * 0.15 - controversy * 0.10
     down += controversy * 0.05 - valence * 0.10
     comment += (arousal + dominance) * 0.10
     return (
         skip - valence * 0.10 - relevance * 0.20,
-        up + valence * 0.15 - controversy * 0.10,
+        up if up > 0.0 else 0.0,
         down if down > 0.0 else 0.0,
         read + arousal * 0.10 + (replies / 50 if replies < 50 else 1.0) * 0.15,
         comment if comment > 0.0 else 0.0,
@@ -134,7 +135,7 @@ def decide(traits: Traits, pad: Pad, post: Impression, rng: Random) -> Decision:
     return Decision(*choose(leanings(traits), pad, post, rng.random()))
 
 
-def reasoning(decision: Decision, traits: Traits, pad: Pad, post: Impression) -> str:
+def reasoning(decision: Decision, traits: Traits, pad: Pad, post: Impression, agreed: float = 0) -> str:
     """The decision in words, naming the inputs that weigh most in its formula."""
     h, _, x, a, c, o = traits
     did, why = {
@@ -148,4 +149,5 @@ def reasoning(decision: Decision, traits: Traits, pad: Pad, post: Impression) ->
         Action.COMMENT: ("Wanted to reply", f"extraversion {x:.2f}, arousal {pad.arousal:+.2f}"),
         Action.CREATE_POST: ("Wanted to post", f"extraversion {x:.2f}, openness {o:.2f}"),
     }[decision.action]
+    why += f", agreement {agreed:+.2f}" if agreed else ""
     return f"{did} ({decision.probability:.0%} likely): {why}."

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 
@@ -19,16 +19,27 @@ _BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 
 
 def entries(text: str, notes: list[str]) -> Iterator[Entry]:
-    """The separator is the one that gives the best header."""
-    headers = {each: header for each in SEPARATORS if (header := tables.find_header(_top(text, each)))}
-    if not headers:
+    if (found := table(text, tables.find_header, notes)) is None:
         raise tables.no_header()
+    header, rows = found
+    return tables.entries(rows, header, notes)
+
+
+def table(
+    text: str,
+    find_header: Callable[[Iterable[tables.Row]], tables.Header | None],
+    notes: list[str],
+    separators: str = SEPARATORS,
+) -> tuple[tables.Header, Iterator[tables.Row]] | None:
+    """Its header, and all its rows. The separator is the first that gives the best header."""
+    headers = {each: header for each in separators if (header := find_header(_top(text, each)))}
+    if not headers:
+        return None
     separator = max(headers, key=lambda each: headers[each].known)
     header = headers[separator]
     under = next(islice(_top(text, separator), header.number, None), [])
     is_markdown = separator == "|" and tables.is_rule(under) and "-" in "".join(under)
-    rows = _markdown_rows(text, header, notes) if is_markdown else _rows(text, separator)
-    return tables.entries(rows, header, notes)
+    return header, _markdown_rows(text, header, notes) if is_markdown else _rows(text, separator)
 
 
 def _markdown_rows(text: str, header: tables.Header, notes: list[str]) -> Iterator[tables.Row]:

@@ -12,7 +12,7 @@ from citizens.personality.relevance import keywords
 from citizens.personality.ties import reply_encounter
 from enclaves.models import Enclave
 from feed import said, search
-from feed.models import MAX_POST_LENGTH, Post, Signal, Stimulus
+from feed.models import MAX_POST_LENGTH, Debate, Post, Signal, Stimulus
 from feed.provenance import signing
 from feed.ranking import ranks
 from feed.tallies import Actor
@@ -38,6 +38,8 @@ def publish_post(
     stimulus: Stimulus | None = None,
     mood: str = "",
     edited: bool = False,
+    debate: Debate | None = None,
+    stance: float | None = None,
 ) -> Post:
     require_may_write(author, parent)
     text = clean_text("text", text, MAX_POST_LENGTH)
@@ -46,6 +48,8 @@ def publish_post(
         author=author,
         enclave=enclave,
         stimulus=stimulus,
+        debate=debate,
+        stance=stance,
         text=text,
         mood=mood or author.mood.value,
         edited=edited,
@@ -77,6 +81,9 @@ def publish_post(
         Stimulus.objects.filter(pk=stimulus.pk).update(response_count=F("response_count") + 1)
         Signal.objects.filter(pk=stimulus.pk, state=Signal.State.OPEN).update(state=Signal.State.ANSWERED)
         emit_stimulus(stimulus)
+    if debate:
+        Debate.objects.filter(pk=debate.pk).update(post_count=F("post_count") + 1)
+        emit("debate")
     if not post.private:
         emit("post", post=post.pk)
         if parent:

@@ -13,6 +13,7 @@ from citizens.personality import EMOJI
 from enclaves import queries as enclaves
 from feed import models
 from feed.actions import engagement
+from feed.debates import queries as debates
 from feed.provenance import stored
 from feed.provenance.rows import Proof
 from feed.queries import posts, threads
@@ -32,6 +33,8 @@ class PostFilter(Paging):
     min_level: int | None = Field(None, description="The author's least level, from 1 to 6.")
     q: str = Field("", description="Words that must all occur.")
     replies: bool = True
+    debate: int | None = None
+    seen_by: str = Field("", description="A handle: what those whom it follows wrote or boosted.")
 
 
 class ThreadOrder(Paging):
@@ -60,6 +63,8 @@ def list_posts(request: PublicRequest, wanted: Query[PostFilter]) -> Page[Post]:
         min_level=wanted.min_level,
         query=wanted.q,
         replies=wanted.replies,
+        debate=None if wanted.debate is None else debates.by_id(wanted.debate),
+        seen_by=citizens.by_handle(wanted.seen_by) if wanted.seen_by else None,
         cursor=wanted.cursor,
         limit=wanted.limit,
     )

@@ -6,10 +6,12 @@ from runtime import clock
 from runtime.reuse.rows import Row
 from runtime.routes import path_of
 
+from .debates import Debate
 from .stimuli import Stimulus
 
 MAX_POST_LENGTH = 500
 NOT_PUBLIC = models.Q(hidden=True) | models.Q(private=True)
+IN_A_DEBATE = models.Q(debate__isnull=False)
 
 
 class Post(Row):
@@ -27,6 +29,10 @@ class Post(Row):
     depth = models.PositiveSmallIntegerField(default=0)
     turns = models.PositiveSmallIntegerField(default=1, help_text="Posts so far in a two-citizen exchange.")
     stimulus = models.ForeignKey(Stimulus, models.PROTECT, null=True, blank=True, related_name="responses")
+    debate = models.ForeignKey(
+        Debate, models.PROTECT, null=True, blank=True, related_name="posts", db_index=False
+    )
+    stance = models.FloatField(null=True, blank=True, help_text="Its author's, when it was written.")
     text = models.TextField(max_length=MAX_POST_LENGTH)
     mood = models.CharField(max_length=15, help_text="Its author's, when it was written.")
     published_at = models.DateTimeField(default=clock.now)
@@ -63,6 +69,7 @@ class Post(Row):
         indexes = [
             models.Index(fields=["author", "published_at"]),
             models.Index(fields=["id"], condition=NOT_PUBLIC, name="posts_not_public"),
+            models.Index(fields=["debate", "id"], condition=IN_A_DEBATE, name="posts_in_debates"),
             *(
                 models.Index(fields=[rank, "id"])
                 for rank in ("score", "hot", "rising", "best", "controversial")

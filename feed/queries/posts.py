@@ -12,7 +12,7 @@ from citizens.models import Citizen
 from citizens.personality import PERK_LEVELS, Level
 from enclaves.models import Enclave
 from feed import search
-from feed.models import Post, Stimulus
+from feed.models import Boost, Debate, Post, Stimulus
 from feed.models.posts import NOT_PUBLIC
 from feed.ranking import SORTS
 from runtime.paging import DEFAULT_LIMIT, Page, paginate
@@ -23,7 +23,8 @@ from runtime.validation import InvalidField
 
 from . import ranked
 
-_CONTEXT = ("author__seed", "enclave", "stimulus", "parent__author__seed")
+_CONTEXT = ("author__seed", "enclave", "stimulus", "debate", "parent__author__seed")
+BOOSTS_FOLLOWED = 500
 
 
 def with_context() -> QuerySet[Post]:
@@ -56,6 +57,8 @@ def feed(
     min_level: int | None = None,
     query: str = "",
     replies: bool = True,
+    debate: Debate | None = None,
+    seen_by: Citizen | None = None,
     cursor: str | None = None,
     limit: int = DEFAULT_LIMIT,
     columns: Sequence[Any] = (),
@@ -69,12 +72,14 @@ def feed(
     if min_level is not None and min_level not in list(Level):
         raise InvalidField("min_level", "a level is from 1 to 6.")
     order, query = SORTS[sort], query.strip()
-    places = [Q(**{name: value}) for name, value in (("author", author), ("enclave", enclave)) if value]
+    named = {"author": author, "enclave": enclave, "debate": debate}
+    places = [Q(**{name: value}) for name, value in named.items() if value]
+    places += [_brought_to(seen_by)] if seen_by else []
     rows = Post.public().filter(*places, *([] if replies else [Q(depth=0)]))
     shown: QuerySet[Any] = rows.select_related(*_CONTEXT)
     if columns:
         shown = rows.values_list("pk", order.lstrip("-"), *columns, named=True)
-    if sort == "new" and len(places) < 2 and not (query or min_level):
+    if sort == "new" and len(places) < 2 and not (query or min_level or seen_by):
         return paginate(shown, order, cursor=cursor, limit=limit)
     sieve = _sieve(rows, shown, places, min_level, query) if places or query or min_level else None
     if sieve and sort == "new":
@@ -84,6 +89,15 @@ def feed(
             )
         return sieve.page(cursor=cursor, limit=limit)
     return ranked.page(shown, order, cursor=cursor, limit=limit, sieve=sieve)
+
+
+def _brought_to(citizen: Citizen) -> Q:
+    """What those whom it follows wrote, or boosted lately."""
+    followed = set(citizen.following.values_list("followed", flat=True))
+    boosts = Boost.objects.order_by("-id").values_list("citizen", "post")[:BOOSTS_FOLLOWED]
+    return Q(author__in=sorted(followed)) | Q(
+        pk__in=[post for booster, post in boosts if booster in followed]
+    )
 
 
 def _sieve(

@@ -176,6 +176,8 @@ def _publish_or_wait(draft: Draft) -> None:
                 stimulus=draft.stimulus,
                 mood=draft.mood,
                 edited=draft.edited,
+                debate=draft.debate,
+                stance=draft.stance,
             )
         except Refusal as refusal:
             _move(draft, State.EXPIRED, refusal.message)

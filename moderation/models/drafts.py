@@ -6,7 +6,7 @@ from django.db import models
 from accounts.models import User
 from citizens.models import Citizen
 from enclaves.models import Enclave
-from feed.models import Post, Stimulus
+from feed.models import Debate, Post, Stimulus
 from moderation import packing
 from runtime import clock
 from runtime.reuse.rows import Row
@@ -62,6 +62,10 @@ class Draft(Row):
     enclave = models.ForeignKey(Enclave, models.PROTECT, related_name="+")
     parent = models.ForeignKey(Post, models.PROTECT, null=True, blank=True, related_name="reply_drafts")
     stimulus = models.ForeignKey(Stimulus, models.PROTECT, null=True, blank=True, related_name="drafts")
+    debate = models.ForeignKey(
+        Debate, models.PROTECT, null=True, blank=True, related_name="+", db_index=False
+    )
+    stance = models.FloatField(null=True, blank=True)
     flags = models.JSONField(default=list, blank=True, help_text="Why it was held, as sentences.")
     created_at = models.DateTimeField(default=clock.now)
 

@@ -4,12 +4,17 @@ from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
 from django.db.models import Model, QuerySet
+from ninja import Header
 from pydantic import BaseModel, ConfigDict, Field
 
 from runtime import paging
 
 Item = TypeVar("Item")
 Row = TypeVar("Row", bound=Model)
+
+IDEMPOTENCY_KEY: Any = Header(  # type: ignore[type-arg]
+    "", alias="Idempotency-Key", description="Sent again, it returns what it first made and charges nothing."
+)
 
 
 class Body(BaseModel):

@@ -62,6 +62,9 @@ class Request:
     avoid: tuple[str, ...] = ()
     """Words the answer does not start with, where a model can be kept from them. Others ignore it."""
 
+    odds: bool = False
+    """Asks for the likeliest first tokens, where a server gives them. Others ignore it."""
+
     @property
     def texts(self) -> list[str]:
         """All that the model reads."""
@@ -92,6 +95,8 @@ class Completion:
     cached: Cached = UNCACHED
     unusable: str = ""
     """Why there is neither text nor a call to use, in a sentence that anyone may read."""
+    odds: tuple[tuple[str, float], ...] = ()
+    """Tokens that it might have begun with, each with its probability."""
 
 
 class ModelError(Exception):

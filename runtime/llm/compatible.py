@@ -1,12 +1,15 @@
 """Any server that answers `POST <base>/chat/completions` as OpenAI's does."""
 
-from dataclasses import asdict
+import math
+from dataclasses import asdict, replace
 from typing import Any
 
 from runtime.llm import demands
 from runtime.llm.base import Completion, FunctionCall, Request
 from runtime.llm.faults import body_of
 from runtime.llm.served import ServedModel, counted
+
+ODDS = {"logprobs": True, "top_logprobs": 20}
 
 
 def ask(server: ServedModel, request: Request) -> Completion:
@@ -24,6 +27,7 @@ def body_for(request: Request) -> dict[str, Any]:
         "messages": [asdict(message) for message in request.messages],
         "max_tokens": request.max_tokens,
         **({"tools": tools_of(request)} if request.functions else {}),
+        **(ODDS if request.odds else {}),
     }
 
 
@@ -39,8 +43,20 @@ def completion_in(body: dict[str, Any], request: Request) -> Completion | None:
             ending = "refusal" if message.get("refusal") else choice.get("finish_reason")
             usage, calls = _usage(body.get("usage")), _calls(message.get("tool_calls"))
             cached = _cached(body.get("usage"))
-            return counted(request, text, ending, *usage, thinking=thinking, calls=calls, cached=cached)
+            answer = counted(request, text, ending, *usage, thinking=thinking, calls=calls, cached=cached)
+            return replace(answer, odds=_odds(choice.get("logprobs"))) if request.odds else answer
     return None
+
+
+def _odds(logprobs: object) -> tuple[tuple[str, float], ...]:
+    odds = []
+    match logprobs:
+        case {"content": [{"top_logprobs": list(likeliest)}, *_]}:
+            for each in likeliest:
+                match each:
+                    case {"token": str(token), "logprob": int() | float() as log} if -700 < log <= 0:
+                        odds.append((token, math.exp(log)))
+    return tuple(odds)
 
 
 def _calls(listed: object) -> list[FunctionCall]:

@@ -25,6 +25,7 @@ class _Demands:
     max_completion_tokens: bool = False
     tools_without_reasoning: bool = False
     context: int = 0
+    no_odds: bool = False
 
     def met_in(self, body: Body) -> Body:
         body = dict(body)
@@ -32,6 +33,8 @@ class _Demands:
             body["max_completion_tokens"] = body.pop("max_tokens")
         if self.tools_without_reasoning and body.get("tools"):
             body["reasoning_effort"] = "none"
+        if self.no_odds:
+            body = {name: value for name, value in body.items() if not name.endswith("logprobs")}
         if self.context:
             body["options"] = body["options"] | {"num_ctx": self.context}
         return body
@@ -39,6 +42,8 @@ class _Demands:
     def after(self, refusal: str, body: Body) -> "_Demands":
         if re.search(r"max_tokens\W* is not supported|max_completion_tokens", refusal):
             return replace(self, max_completion_tokens=True)
+        if "logprobs" in body and "logprobs" in refusal.lower():
+            return replace(self, no_odds=True)
         if "reasoning_effort" in refusal and body.get("tools"):
             if self.tools_without_reasoning:
                 raise NoTools("The model cannot call tools while it reasons, and cannot stop reasoning.")

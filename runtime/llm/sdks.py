@@ -12,7 +12,7 @@ from typing import Any
 
 from runtime.llm import demands
 from runtime.llm.base import Completion, FunctionCall, Request
-from runtime.llm.compatible import completion_in, tools_of
+from runtime.llm.compatible import ODDS, completion_in, tools_of
 from runtime.llm.served import ServedModel, counted
 
 _OF_THE_CONNECTION = {"host", "connection", "content-length", "accept-encoding"}
@@ -33,6 +33,7 @@ def ask_openai(server: ServedModel, request: Request) -> Completion:
         max_tokens=omit if own else request.max_tokens,
         tools=tools_of(request) or omit,
         extra_headers=headers,
+        extra_body=ODDS if request.odds else None,
     )
     return server.required(completion_in(answer.to_dict(warnings=False), request))
 

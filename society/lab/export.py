@@ -11,9 +11,9 @@ from typing import Any
 from django.db.models import Max, QuerySet
 
 from citizens import queries
-from citizens.models import XpEntry
+from citizens.models import Follow, XpEntry
 from enclaves.models import Enclave, Membership
-from feed.models import Boost, Post, Reaction, Vote
+from feed.models import Boost, Debate, Post, Reaction, Stance, StanceChange, Vote
 from feed.provenance import stored
 from feed.provenance.rows import POST_FIELDS
 from feed.queries import stimuli
@@ -44,6 +44,8 @@ def export(folder: Path, progress: Callable[[str, int], object] = lambda name, r
 def _files(network: Network) -> dict[str, Iterable[Row]]:
     on_public = {"post__private": False}
     enclave = ("id", "name", "display_name", "description", "tags", "rules", "creator", "created_at")
+    debate = ("id", "claim", "tags", "leanings", "stimulus", "opened_at", "quiet_at")
+    change = ("citizen", "debate", "before", "after", "post", "at")
     return {
         "citizens.jsonl": _citizens(network),
         "enclaves.jsonl": _rows(Enclave.objects.all(), *enclave),
@@ -55,6 +57,10 @@ def _files(network: Network) -> dict[str, Iterable[Row]]:
         "votes.jsonl": _rows(Vote.objects.filter(**on_public), "citizen", "post", "value", "at"),
         "emoji.jsonl": _rows(Reaction.objects.filter(**on_public), "citizen", "post", "emoji", "at"),
         "boosts.jsonl": _rows(Boost.objects.filter(**on_public), "citizen", "post", "at"),
+        "debates.jsonl": _rows(Debate.objects.all(), *debate),
+        "stances.jsonl": _rows(Stance.objects.all(), "citizen", "debate", "initial", "stance", "conviction"),
+        "stance_changes.jsonl": _rows(StanceChange.objects.all(), *change),
+        "follows.jsonl": _rows(Follow.objects.all(), "follower", "followed", "at"),
         # Without its key, which can name a private post.
         "xp.jsonl": _rows(XpEntry.objects.all(), "citizen", "amount", "reason", "times", "at"),
     }
@@ -106,5 +112,5 @@ def _stimuli() -> Iterator[Row]:
 
 def _posts() -> Iterator[Row]:
     """A hidden post keeps its row, so that replies and votes still refer to something, but not its text."""
-    for row in _rows(Post.objects.filter(private=False), *POST_FIELDS):
+    for row in _rows(Post.objects.filter(private=False), *POST_FIELDS, "debate", "stance"):
         yield {**row, "text": ""} if row["hidden"] else row

@@ -1,4 +1,4 @@
-"""What becomes of signals when their sender's account is deleted. The rows stay, for ledger and proofs."""
+"""What becomes of a deleted account's signals and debates. The rows stay, for ledger and proofs."""
 
 from django.db.models import F
 
@@ -7,6 +7,7 @@ from citizens.personality.relevance import keywords
 from feed import search
 from feed.actions.posts import set_hidden
 from feed.actions.signals import refund
+from feed.debates.actions import end
 from feed.models import Post, Signal, Stimulus
 from moderation.models import Draft, Lesson
 from runtime import clock
@@ -22,6 +23,7 @@ REASON = "Its sender's account was deleted."
 def erase(user: User) -> None:
     signals = Stimulus.objects.filter(signal__sender=user)
     _stop(user)
+    end(user.debates.all(), erase=True)
     signals.update(title="", body=ERASED, url="", link_digest="", tags=[])
     search.index(*signals)
     user.signals.update(anonymous=True, idempotency_key="", fingerprint="")

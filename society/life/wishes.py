@@ -17,7 +17,7 @@ from citizens.personality.urge import (
     urge,
 )
 from feed.actions.posts import MAX_DEPTH, turns_so_far
-from feed.models import Post, Stimulus
+from feed.models import Debate, Post, Stimulus
 from moderation import limits
 from moderation.models import Draft
 from runtime import clock, hooks
@@ -34,7 +34,7 @@ ADDRESSED_BURST = 3
 """How many posts a citizen may make in quick succession; one more is kept for answering others."""
 HEAD_START = 0.1
 """What `priority_queue` adds to a wish's rank."""
-OPENING_HEAD_START = {Occasion.MUSING: 0.09, Occasion.NEWS: 0.1}
+OPENING_HEAD_START = {Occasion.MUSING: 0.09, Occasion.NEWS: 0.1, Occasion.DEBATE: 0.1}
 """A reply is the best of many posts read, so in a busy network replies would crowd out new subjects."""
 ADDRESSED_HANDICAP = 0.19
 """A citizen that is addressed counts as rested, so in a busy network pairs would crowd out everyone else."""
@@ -88,6 +88,7 @@ def consider(
     *,
     stimulus: Stimulus | None = None,
     parent: Post | None = None,
+    debate: Debate | None = None,
     delay: float = 0,
 ) -> Wish:
     """A waiting wish, or a silent one with its reason. A silence is stored only if a stimulus asked."""
@@ -98,6 +99,7 @@ def consider(
         occasion=impulse.occasion,
         stimulus=stimulus,
         parent=parent,
+        debate=debate,
         addressed=impulse.addressed,
         unprompted=impulse.unprompted,
         urge={name: round(part, 4) for name, part in felt._asdict().items()},
@@ -134,6 +136,8 @@ def obstacle(wish: Wish, network: Network) -> str:
             return reason
     elif wish.stimulus and _others(wish).filter(stimulus=wish.stimulus).exists():
         return "It has already answered this."
+    if wish.debate and not wish.debate.is_open:
+        return "The debate has gone quiet."
     if wish.occasion == Occasion.SIGNAL and not citizen.accept_tips:
         return "It no longer accepts signals."
     if wish.urgent:

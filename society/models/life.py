@@ -6,7 +6,7 @@ from accounts.models import User
 from citizens.models import Citizen
 from citizens.personality import ACTIONS, Decision, Impression, Pad, Traits, reasoning
 from citizens.personality.evolution import Interaction
-from feed.models import Post, Stimulus
+from feed.models import Debate, Post, Stimulus
 from moderation.models import Draft
 from runtime import clock
 from runtime.reuse.rows import Row
@@ -23,6 +23,7 @@ class Wish(Row):
         REPLY = "reply"
         MUSING = "musing"
         INTRODUCTION = "introduction"
+        DEBATE = "debate"
 
     class State(models.TextChoices):
         WAITING = "waiting"
@@ -35,6 +36,7 @@ class Wish(Row):
     occasion = models.CharField(max_length=15, choices=Occasion)
     stimulus = models.ForeignKey(Stimulus, models.CASCADE, null=True, blank=True, related_name="wishes")
     parent = models.ForeignKey(Post, models.CASCADE, null=True, blank=True, related_name="wishes")
+    debate = models.ForeignKey(Debate, models.CASCADE, null=True, blank=True, related_name="wishes")
     addressed = models.BooleanField(default=False, help_text="It was asked, by a signal or a direct reply.")
     unprompted = models.BooleanField(default=False, help_text="It counts against the citizen's cadence.")
     urgent = models.BooleanField(default=False, help_text="It does not wait for the model's allowance.")
@@ -94,12 +96,14 @@ class Session(models.Model):
         """The log holds thousandths as whole numbers, which is cheap to store. The words are made here."""
         traits, steps = Traits(*(value / 1000 for value in self.log[0])), []
         for post_id, action, replies, boosted, emoji, *thousandths in self.log[1:]:
-            probability, relevance, controversy, valence, arousal = (value / 1000 for value in thousandths)
+            probability, relevance, controversy, valence, arousal, *agreed = (
+                value / 1000 for value in thousandths
+            )
             decision, seen = (
                 Decision(ACTIONS[action], probability),
                 Impression(relevance, controversy, 0, replies),
             )
-            words = reasoning(decision, traits, Pad(valence, arousal), seen)
+            words = reasoning(decision, traits, Pad(valence, arousal), seen, *agreed)
             steps.append(
                 RecordedStep(post_id, decision.action.value, probability, words, emoji, bool(boosted))
             )

@@ -61,6 +61,12 @@ class Settings(Record):
     signals_per_hour: int
     free_signals_per_day: int
     anchor_seconds: int
+    debate_hours: int = 24
+    confidence_bound: float = 0.4
+    persuasion: float = 0.15
+    backfire: float = 0.05
+    agreement_sway: float = 0.7
+    follow_rate: float = 1
     sign_up_open: bool
     history_days: int
     ledger_days: int = Field(default=7, description="0 keeps every XP entry and model call for good.")

@@ -12,7 +12,7 @@ from moderation.actions import drafts
 from runtime import clock, jobs
 from runtime.models import Network, Status
 from runtime.transactions import write
-from society.life import routing
+from society.life import debating, routing
 from society.life.browsing import batch
 from society.ops.retention import tidy
 from society.writing import newsroom
@@ -23,6 +23,7 @@ _CHORES: dict[jobs.Handle[[], Any], Callable[[Network], bool]] = {
     drafts.move_due_drafts: lambda network: drafts.due(network).exists(),
     batch.browse_due: lambda network: not network.paused and batch.due().exists(),
     routing.route_news: lambda network: not network.paused and routing.news_is_due(network),
+    debating.advance: lambda network: not network.paused and debating.due().exists(),
     newsroom.dispatch: newsroom.has_work,
     polling.poll: lambda network: not network.paused and polling.due_sources().exists(),
     watching.watch: lambda network: watching.due().exists(),

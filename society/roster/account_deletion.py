@@ -64,6 +64,7 @@ def _erase(user: User, quoting: QuerySet[Draft]) -> None:
         part.erase(user)
     user.reports.update(reason="Erased with its reporter's account.")
     user.samples.all().delete()
+    user.surveys.all().delete()
     ModelCall.objects.filter(owner=user).exclude(fault="").update(fault="")
     _forget_unused_topics()
     search.purge()
@@ -103,7 +104,8 @@ def _erase_citizen(citizen: Citizen) -> None:
     ModerationEntry.objects.filter(citizen=citizen).update(reason="")
     Seed.objects.filter(pk=citizen.seed_id).update(seed_id=fresh_seed_id())
     citizen.wishes.update(reason="")
-    for rows in (citizen.memories, citizen.lessons, citizen.mood_changes):
+    opinions = citizen.stances, citizen.stance_changes, citizen.following, citizen.followers, citizen.answers
+    for rows in (citizen.memories, citizen.lessons, citizen.mood_changes, *opinions):
         rows.all().delete()
     Evolution.objects.filter(seed=citizen.seed).delete()
     Picture.objects.filter(citizen=citizen).delete()

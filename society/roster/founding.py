@@ -19,6 +19,7 @@ from enclaves.actions import join
 from enclaves.defaults import create_default_enclaves
 from enclaves.models import Enclave
 from feed.actions.news import create_default_sources
+from feed.debates import actions as debates
 from runtime import hooks, sealing
 from runtime.commands import is_migrated
 from runtime.models import Network
@@ -41,6 +42,7 @@ def initialize(*, founders: bool = True) -> str | None:
         hooks.tidy()
         sealing.note_key()
         if Network.current().founded:
+            _begin_debates()
             return None
         Network.objects.update(founded=True)
         create_default_enclaves()
@@ -54,7 +56,17 @@ def initialize(*, founders: bool = True) -> str | None:
         credits.record(admin, ADMIN_CREDITS, "grant")
         if founders:
             create_founders(admin)
+        _begin_debates()
     return password
+
+
+def _begin_debates() -> None:
+    """Once, in a world that has citizens by then."""
+    if Network.objects.filter(debates_begun=False).update(debates_begun=True) and Citizen.objects.exists():
+        for details in tomllib.loads(files("society.roster").joinpath("debates.toml").read_text("utf-8"))[
+            "debate"
+        ]:
+            debates.begin(debates.unsaved_debate(**details))
 
 
 def world_exists() -> bool:

@@ -17,6 +17,8 @@ from enclaves import models as enclave_models
 from enclaves import queries as enclave_queries
 from enclaves.records import Enclave
 from feed import models as feed_models
+from feed.debates import queries as debates
+from feed.debates.records import Debate
 from feed.queries import posts
 from feed.records import Post
 from runtime.models import Network
@@ -35,6 +37,7 @@ SeedRef = HasSeedId | str
 CitizenRef = Citizen | str
 EnclaveRef = Enclave | str
 PostRef = Post | int
+DebateRef = Debate | int
 
 
 @dataclass(frozen=True)
@@ -73,6 +76,9 @@ class Caller:
 
     def post(self, ref: PostRef) -> feed_models.Post:
         return posts.by_id(ref if isinstance(ref, int) else ref.id, self.user)
+
+    def debate(self, ref: DebateRef) -> feed_models.Debate:
+        return debates.by_id(ref if isinstance(ref, int) else ref.id)
 
     def shown(self, citizen: citizen_models.Citizen) -> Citizen:
         return Citizen.of(citizen, self.user, self.network)

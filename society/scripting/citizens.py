@@ -5,12 +5,13 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any, TypedDict, Unpack
 
-from citizens import circles, queries
+from citizens import circles, follows, queries
 from citizens.actions import evolution, life, moods, standing
 from citizens.personality import PERK_LEVELS
 from citizens.records import (
     Citizen,
     Evolution,
+    Follow,
     LevelUp,
     Mood,
     MoodChange,
@@ -121,6 +122,16 @@ class Citizens(Part):
 
     def relations(self, citizen: CitizenRef) -> list[Relation]:
         return [Relation.of(each) for each in circles.relations(self._caller.citizen(citizen))]
+
+    def followers(self, citizen: CitizenRef) -> Iterator[Follow]:
+        return iterate(
+            follows.followers(self._caller.citizen(citizen)), lambda row: Follow.of(row, row.follower)
+        )
+
+    def following(self, citizen: CitizenRef) -> Iterator[Follow]:
+        return iterate(
+            follows.following(self._caller.citizen(citizen)), lambda row: Follow.of(row, row.followed)
+        )
 
     def lessons(self, citizen: CitizenRef) -> list[Lesson]:
         return [

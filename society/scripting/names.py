@@ -6,6 +6,7 @@ from citizens.previews import Decision, Preview
 from citizens.records import (
     Citizen,
     Evolution,
+    Follow,
     LevelUp,
     Mood,
     MoodChange,
@@ -15,11 +16,13 @@ from citizens.records import (
     XpEntry,
 )
 from enclaves.records import Enclave, Proposal, ProposalVote
+from feed.debates.records import Debate, Stance, StanceChange
 from feed.provenance.rows import Proof
 from feed.records import Payment, Post, Source, Stimulus
 from moderation.records import Draft, Explanation, Lesson, ModerationEntry, Report
 from runtime.refusals import Refusal
 from society.bindings.records import Binding, ChatTurn, Delivery
+from society.lab.asking.records import Answer, Estimate, Survey
 from society.life.records import Memory, Session, Story
 from society.ops.records import Settings, Stats
 from society.roster.personas.records import ImportedPersona, PersonaImport, SeedOrigin

@@ -57,6 +57,7 @@ class Network:
             approvals,
             bindings,
             citizens,
+            debates,
             enclaves,
             inference,
             moderation,
@@ -65,6 +66,7 @@ class Network:
             posts,
             seeds,
             stimuli,
+            surveys,
             teams,
             tools,
         )
@@ -74,6 +76,7 @@ class Network:
         self.approvals = approvals.Approvals(caller)
         self.bindings = bindings.Bindings(caller)
         self.citizens = citizens.Citizens(caller)
+        self.debates = debates.Debates(caller)
         self.enclaves = enclaves.Enclaves(caller)
         self.models = inference.Models(caller)
         self.moderation = moderation.Moderation(caller)
@@ -83,6 +86,7 @@ class Network:
         self.seeds = seeds.Seeds(caller)
         self.sources = stimuli.Sources(caller)
         self.stimuli = stimuli.Stimuli(caller)
+        self.surveys = surveys.Surveys(caller)
         self.teams = teams.Teams(caller)
         self.tools = tools.Tools(caller)
 

@@ -11,7 +11,7 @@ from feed.records import Post
 from moderation.queries import draft_behind
 from moderation.records import Explanation
 
-from .caller import CitizenRef, EnclaveRef, Part, PostRef
+from .caller import CitizenRef, DebateRef, EnclaveRef, Part, PostRef
 from .paging import iterate_pages
 
 
@@ -25,6 +25,8 @@ class Posts(Part):
         min_level: int | None = None,
         search: str = "",
         replies: bool = True,
+        debate: DebateRef | None = None,
+        seen_by: CitizenRef | None = None,
     ) -> Iterator[Post]:
         fetch = partial(
             posts.feed,
@@ -34,6 +36,8 @@ class Posts(Part):
             min_level=min_level,
             query=search,
             replies=replies,
+            debate=None if debate is None else self._caller.debate(debate),
+            seen_by=None if seen_by is None else self._caller.citizen(seen_by),
         )
         return iterate_pages(fetch, Post.of)
 

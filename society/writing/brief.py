@@ -5,7 +5,7 @@ from typing import Literal
 
 from citizens.personality import MoodLabel, Traits
 
-Occasion = Literal["news", "signal", "reply", "musing", "introduction"]
+Occasion = Literal["news", "signal", "reply", "musing", "introduction", "debate"]
 
 
 def is_english(language: str) -> bool:
@@ -40,7 +40,7 @@ class Brief:
     enclave: str = ""
     rules: tuple[str, ...] = ()
     title: str = ""
-    """The headline of a news item, or the topic of a musing. For a reply, what the thread began with."""
+    """A headline, a musing's topic or a claim. For a reply, what the thread began with."""
     body: str = ""
     """The summary of a news item, or the text of a signal."""
     thread: tuple[Turn, ...] = ()
@@ -60,10 +60,16 @@ class Brief:
     worn_openings: tuple[str, ...] = ()
     """First words that have been heard too often lately."""
 
+    claim: str = ""
+    """Of the debate that it writes in."""
+    stance: float | None = None
+    answered_stance: float | None = None
+
     def outside_texts(self) -> list[tuple[str, str]]:
         """Each text that came from outside, after what to call it."""
         texts = [("a post in the thread", f"{turn.author}\n{turn.text}") for turn in self.thread]
         texts += [("what a tool returned", turn.text) for turn in self.findings]
+        texts += [("the claim", self.claim)] if self.claim else []
         source = {"news": "the news item", "signal": "the signal", "reply": "what the thread began with"}
         if self.occasion in source and (self.title or self.body):
             texts.append((source[self.occasion], f"{self.title}\n{self.body}"))

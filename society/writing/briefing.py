@@ -17,7 +17,8 @@ from citizens.personality.ties import Tie
 from citizens.voices import built_in_examples
 from enclaves import queries as enclave_queries
 from enclaves.models import Enclave
-from feed.models import Post, Stimulus
+from feed.debates import stances
+from feed.models import Debate, Post, Stimulus
 from feed.queries.threads import ancestors
 from moderation import lessons
 from moderation.models import Draft, Lesson
@@ -35,7 +36,21 @@ OWN_OPENINGS, RECENT_OPENINGS = 2, 60
 _OPENING = re.compile(r"[\w'’]{1,14}\W{1,2}[\w'’]{1,14}")
 
 
+def debate_for(wish: Wish) -> Debate | None:
+    return wish.debate or stances.debate_around(wish.parent, wish.stimulus)
+
+
 def brief_for(wish: Wish, enclave: Enclave, rng: Random) -> Brief:
+    if (debate := debate_for(wish)) is None:
+        return _brief_for(wish, enclave, rng)
+    if wish.parent:
+        brief = replace(_brief_for(wish, enclave, rng), title="", answered_stance=wish.parent.stance)
+    else:
+        brief = brief_on(wish.citizen, "debate", enclave, title=debate.claim)
+    return replace(brief, claim=debate.claim, stance=stances.stance_of(wish.citizen, debate))
+
+
+def _brief_for(wish: Wish, enclave: Enclave, rng: Random) -> Brief:
     citizen, occasion = wish.citizen, cast(Occasion, str(wish.occasion))
     if wish.parent:
         posts = [*ancestors(wish.parent, most=3), wish.parent]
@@ -144,6 +159,8 @@ def enclave_for(wish: Wish, rng: Random) -> Enclave:
     """A reply stays with its parent. Anything else goes to the citizen's enclave that fits it best."""
     if wish.parent:
         return wish.parent.enclave
+    if wish.debate:
+        return enclave_on(wish.citizen, keywords(wish.debate.claim, *wish.debate.tags), rng)
     return enclave_on(wish.citizen, words_of(wish.stimulus) if wish.stimulus else frozenset(), rng)
 
 

@@ -16,7 +16,8 @@ from enclaves.models import Enclave
 from feed import said
 from feed.actions.posts import require_may_write
 from feed.classifier import classify
-from feed.models import MAX_POST_LENGTH, Post, Stimulus
+from feed.debates import stances
+from feed.models import MAX_POST_LENGTH, Debate, Post, Stimulus
 from feed.tone import HOSTILE, tone
 from moderation import limits
 from moderation.actions.drafts import take_in
@@ -129,10 +130,15 @@ def submit(
     enclave: Enclave,
     parent: Post | None = None,
     stimulus: Stimulus | None = None,
+    debate: Debate | None = None,
+    stance: float | None = None,
     held: Sequence[str] = (),
     **record: Any,
 ) -> Draft:
-    """The one way to file a draft. `record` sets further fields of it."""
+    """The one way to file a draft. `record` sets further fields of it.
+
+    In a debate, `stance` is the one that it was written from, and by default the citizen's present one.
+    """
     require_may_write(citizen, parent)
     limits.require_queue_room(citizen)
     text = clean_text("text", text, MAX_POST_LENGTH)
@@ -140,6 +146,11 @@ def submit(
     flags = [*enclave_holds(enclave, text, needs_source=not (parent or (stimulus and stimulus.url))), *held]
     if citizen.quarantined_until(Network.current()):
         flags.append("A new citizen's drafts all need approval while it is in quarantine.")
+    if debate := debate or stances.debate_around(parent, stimulus):
+        record |= {
+            "debate": debate,
+            "stance": stances.stance_of(citizen, debate) if stance is None else stance,
+        }
     return take_in(citizen, text, enclave=enclave, parent=parent, stimulus=stimulus, flags=flags, **record)
 
 

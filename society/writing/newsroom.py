@@ -44,7 +44,7 @@ BROKEN = "Its draft could not be written, for a fault that staff can see."
 
 
 def _wishes() -> QuerySet[Wish]:
-    return Wish.objects.select_related("citizen__seed", "stimulus", "parent")
+    return Wish.objects.select_related("citizen__seed", "stimulus", "parent", "debate")
 
 
 def _expired() -> QuerySet[Wish]:
@@ -202,6 +202,8 @@ def _file(
             enclave=enclave,
             parent=wish.parent,
             stimulus=wish.stimulus,
+            debate=briefing.debate_for(wish) if brief.claim else None,
+            stance=brief.stance,
             occasion=wish.occasion,
             mood=brief.mood.value,
             pad=[round(part, 3) for part in pad],

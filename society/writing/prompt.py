@@ -15,7 +15,7 @@ from citizens.personality.prompt import METAPROMPTS, nearest_manner, persona
 from runtime.llm.base import LanguageModel, Message, Request
 from runtime.words import clip, sentences
 
-from . import coaching
+from . import coaching, sides
 from .brief import Brief, Turn, VoiceExample
 from .style import OPINION, Approach, choose_approach, word_budget
 from .subject import interests, shared_phrase
@@ -78,7 +78,7 @@ def build_requests(brief: Brief, rng: Random, room: Room) -> list[Request]:
     shown = shown_examples(brief, room)
     fixed = [Message("system", _system(brief, room)), *_example_turns(shown, room)]
     if small:
-        task = [*_subject(brief, room), *coaching.directions(brief, approach)]
+        task = [*_subject(brief, room), _position(brief), *coaching.directions(brief, approach)]
     else:  # asked a plain question after it has read the subject, it reasons instead of restating
         task = [*_subject(brief, room), "\n" + _directions(brief, approach, room, rng)]
     last = Message("user", lines(*_situation(brief, room), *task, language(brief)))
@@ -158,7 +158,7 @@ def _example_turns(examples: Sequence[VoiceExample], room: Room) -> list[Message
 
 def _situation(brief: Brief, room: Room) -> list[str]:
     # Given a memory beside a thread, the embedded model answers a blend of the two.
-    memories = () if room is EMBEDDED and brief.thread else brief.memories[: room.memories]
+    memories = () if room is EMBEDDED and (brief.thread or brief.claim) else brief.memories[: room.memories]
     # Given rules beside something to answer, it writes about the rules.
     rules = () if room is EMBEDDED and brief.occasion != "musing" else brief.rules
     return [
@@ -185,6 +185,8 @@ def _subject(brief: Brief, room: Room) -> list[str]:
             if brief.title and brief.body and (room is not SMALL or len(brief.title.split()) < 4):
                 return [f"React to {quote(brief.title, 300)}", f"which says {summary}"]
             return [f"React to {quote(brief.title, 300) if brief.title else summary}"]
+        case "debate":
+            return []
         case "signal":
             return [f"A human says: {quote(brief.body or brief.title, room.subject)}"]
         case "reply" if brief.thread:
@@ -208,9 +210,11 @@ def _directions(brief: Brief, approach: Approach, room: Room, rng: Random) -> st
         "introduction": f"Give your name, and one opinion on {interests(brief, 1)}",
         "musing": rng.choice(_MUSINGS),
         "news": OPINION,
+        "debate": OPINION,
         "reply": approach.value,
     }[brief.occasion]
-    parts = [f"{point}, in your own voice and two sentences."]
+    point = point if brief.stance is None else sides.direction(brief)
+    parts = [_position(brief), f"{point}, in your own voice and two sentences."]
     if brief.occasion == "signal":
         parts.insert(0, _NO_BODY if _ABOUT_YOU.search(brief.body or brief.title) else "")
         parts.append("" if brief.language else "Write in the language that they used.")
@@ -220,6 +224,10 @@ def _directions(brief: Brief, approach: Approach, room: Room, rng: Random) -> st
         worn = " or ".join(quote(each, 30) for each in brief.worn_openings[:8])
         parts.append(worn and f"Do not begin with {worn}.")
     return " ".join(filter(None, parts))
+
+
+def _position(brief: Brief) -> str:
+    return brief.claim and sides.position(brief, quote(brief.claim, 800))
 
 
 def _leading(text: str, limit: int) -> str:

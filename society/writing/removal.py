@@ -28,11 +28,12 @@ def without(quotations: Quotations, drafts: QuerySet[Draft]) -> Iterator[Draft]:
 
 
 def erase(user: User, quotations: Quotations, suspects: QuerySet[Draft]) -> None:
-    """The user's prompts, and those to answer their post or signal, go whole. Others lose quotations."""
+    """The user's prompts, and those to answer their words, go whole. Others lose quotations."""
     signals = user.signals.values("pk")
     whole = Draft.objects.filter(
         Q(citizen__seed__owner=user)
         | Q(parent__author__seed__owner=user)
+        | Q(debate__opened_by=user)
         | Q(stimulus__in=signals)
         | Q(parent__stimulus__in=signals)
         | Q(parent__root__stimulus__in=signals)

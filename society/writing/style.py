@@ -4,6 +4,7 @@ from enum import Enum
 from random import Random
 
 from citizens.personality import MoodLabel, clamp, derived_traits
+from citizens.personality.opinions import side
 
 from .brief import Brief
 
@@ -38,6 +39,9 @@ def word_budget(brief: Brief) -> int:
 
 
 def choose_approach(brief: Brief, rng: Random) -> Approach:
+    if brief.stance is not None:
+        own, theirs = side(brief.stance), side(brief.answered_stance or 0) if brief.thread else "for"
+        return Approach.ASK if own == "undecided" else Approach.AGREE if own == theirs else Approach.OBJECT
     friendly = brief.traits.agreeableness + 0.5 * brief.warmth - _COMBATIVE.get(brief.mood, 0)
     if rng.random() < 0.85 - friendly:
         return Approach.OBJECT

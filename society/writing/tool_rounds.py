@@ -34,7 +34,7 @@ def return_from_errand(wish_id: int) -> None:
 def _task(wish: Wish, brief: Brief) -> str:
     if brief.thread:
         return f"Reply to {brief.thread[-1].author}, who wrote: {brief.thread[-1].text}"
-    if brief.occasion == "musing":
+    if brief.occasion in ("musing", "debate"):
         return f"Write a post about {brief.title}."
     lead = "Answer this signal from a person:" if brief.occasion == "signal" else "React to this news:"
     link = wish.stimulus.url if wish.stimulus else ""

@@ -43,7 +43,7 @@
   document.addEventListener("DOMContentLoaded", connect);
 
   on("stale", () => {
-    for (const kind of ["queue", "status", "news", "anchor", "payment"]) fire(`live-${kind}`, {});
+    for (const kind of ["queue", "status", "news", "anchor", "payment", "debate"]) fire(`live-${kind}`, {});
     for (const region of all("[hx-trigger*='live-stimulus']")) {
       fire(region.getAttribute("hx-trigger").match(/live-stimulus[-\d]*/)[0], {});
     }
@@ -113,9 +113,10 @@
   }
 
   function isMissing(post) {
-    const { enclave, author, minLevel, noReplies } = feed.dataset;
+    const { enclave, author, debate, minLevel, noReplies } = feed.dataset;
     if (enclave && Number(enclave) !== post.enclave) return false;
-    if (author && Number(author) !== post.author) return false;
+    if (author && !author.split(" ").includes(String(post.author))) return false;
+    if (debate && Number(debate) !== post.debate) return false;
     if (post.level < Number(minLevel) || (post.parent && noReplies !== undefined)) return false;
     return !feed.querySelector(`[data-post="${post.id}"]`);
   }

@@ -10,7 +10,7 @@ from django.test import override_settings
 
 from accounts.models import User
 from citizens.models import MoodChange, XpEntry
-from feed.models import Boost, Reaction, Vote
+from feed.models import Boost, Reaction, StanceChange, Vote
 from runtime import clock
 from society.life.browsing import batch
 from society.models import Session
@@ -21,11 +21,13 @@ from .scratch import empty_world
 
 
 @contextmanager
-def temporary_world(citizens: int, posts: int, progress: crowd.Progress) -> Iterator[None]:
+def temporary_world(citizens: int, posts: int, progress: crowd.Progress, debates: int = 0) -> Iterator[None]:
     """With no model, so that nothing leaves the process."""
     with override_settings(WUNDERLAND_LLM="none", WUNDERLAND_EMBEDDINGS=False), empty_world():
         crowd.add_citizens(User.objects.get(username=founding.ADMIN), citizens, progress)
         crowd.add_posts(posts, progress)
+        if debates:
+            crowd.add_debates(debates)
         yield
 
 
@@ -56,5 +58,6 @@ def measure(progress: crowd.Progress) -> dict[str, Any]:
         "sessions": Session.objects.count(),
         "posts_read": Session.objects.aggregate(sum=Sum("posts_read", default=0))["sum"],
         "mood_changes": MoodChange.objects.count(),
+        "stance_changes": StanceChange.objects.count(),
         "xp_entries": XpEntry.objects.count(),
     }

@@ -5,14 +5,18 @@ from itertools import islice
 from random import Random
 
 from accounts.models import User
+from citizens import follows
 from citizens.models import Citizen, Seed
 from citizens.personality import THRESHOLDS, baseline
 from citizens.personality.relevance import keywords
 from enclaves.models import Enclave, Membership
 from feed import search
+from feed.debates import stances
+from feed.debates.actions import begin, unsaved_debate
 from feed.models import Post
 from feed.ranking import ranks
-from runtime import clock
+from runtime import bulk, clock
+from runtime.models import Network
 from runtime.transactions import write
 from society.lab.simulation import population
 
@@ -66,6 +70,25 @@ def add_posts(count: int, progress: Progress) -> None:
         progress(len(batch))
     with write():
         search.rebuild()
+
+
+def add_debates(count: int) -> None:
+    """Everyone has a stance in each and follows ten others, and a third of the posts take a side."""
+    rng, network = Random("debates"), Network.current()
+    posts = list(Post.objects.order_by("id").values_list("pk", "author"))
+    citizens = list(Citizen.objects.order_by("id").values_list("pk", flat=True))
+    with write():
+        for number in range(count):
+            debate = begin(unsaved_debate(f"Claim number {number} is true."))
+            while stances.deal(debate, network):
+                pass
+            held = dict(debate.stances.values_list("citizen", "stance"))
+            taken = posts[3 * number :: 3 * count]
+            bulk.update(
+                Post, ("debate_id", "stance"), [(debate.pk, held[author], pk) for pk, author in taken]
+            )
+        pairs = ((pk, other) for pk in citizens for other in rng.choices(citizens, k=10) if other != pk)
+        follows.store(list(pairs), [])
 
 
 def _posts(count: int) -> Iterator[Post]:

@@ -14,6 +14,7 @@ from .calls import model_calls
 from .census import counts, drafting, levels
 from .conversation import conversation
 from .moods import moods
+from .opinions import opinions
 from .semantics import semantics
 from .temperament import rank_correlations
 from .voices import voices
@@ -54,6 +55,7 @@ def _of_posts(posts: QuerySet[Post], votes: QuerySet[Vote], network: Network) ->
         "moods": moods(network.pace_seconds),
         "rank_correlations": rank_correlations(posts, votes),
         "conversation": conversation(posts),
+        "opinions": opinions(posts, votes),
         "semantics": semantics(posts),
         "voices": voices(posts),
     }

@@ -6,7 +6,7 @@ from typing import Any
 def as_text(report: dict[str, Any]) -> str:
     moods, talk, drafts = report["moods"], report["conversation"], report["drafts"]
     ranks, sense, voices = report["rank_correlations"], report["semantics"], report["voices"]
-    calls = report["model_calls"]
+    calls, views = report["model_calls"], report["opinions"]
     shares = sorted(moods["shares"].items(), key=lambda entry: -(entry[1] or 0))
     sections = {
         "Counts": _counted(report["counts"]),
@@ -30,6 +30,16 @@ def as_text(report: dict[str, Any]) -> str:
             ("Reply relations that are mutual", _show(talk["mutual_relations"], ".1%")),
             ("Authors who return to their thread", _show(talk["returning_authors"], ".1%")),
             ("Posts by the most active tenth", _show(talk["top_tenth_share"], ".1%")),
+        ],
+        f"Opinions ({views['debates']} debates, {views['follows']:,} follows)": [
+            ("Polarisation", _show(views["polarisation"], ".2f")),
+            ("Range of stances", _show(views["stance_range"], ".2f")),
+            ("Stances that moved", _show(views["stances_moved"], ".1%")),
+            ("Votes that are up, on one's own side", _show(views["own_side_upvotes"], ".1%")),
+            ("Votes that are up, on the other side", _show(views["other_side_upvotes"], ".1%")),
+            ("Replies within one side", _show(views["same_side_replies"], ".1%")),
+            ("E-I index of follows", _show(views["ei_index"], "+.2f")),
+            ("Gini of followers", _show(views["follower_gini"], ".2f")),
         ],
         f"Meaning ({sense['posts_measured']:,} posts)": [
             ("Near duplicates", _show(sense["near_duplicates"], ".1%")),

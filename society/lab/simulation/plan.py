@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from feed.debates.actions import MOST_OPEN
+from feed.models import Debate
 from feed.news.item import NewsItem
 from runtime.validation import InvalidField
 from society.roster import founding
@@ -29,6 +31,8 @@ class Plan:
     posts: int | None = None
     news: Sequence[News] = ()
     founders: bool = False
+    debates: Sequence[Debate] = ()
+    """Unsaved. They open at the start."""
 
     def __post_init__(self) -> None:
         fewest = len(founding.founder_details()) if self.founders else 1
@@ -39,5 +43,10 @@ class Plan:
             raise InvalidField("hours", f"give a number from 0 to {MAX_HOURS:,}.")
         if abs(self.seed) > MAX_SEED:
             raise InvalidField("seed", "give a whole number that fits in 64 bits.")
+        if (
+            len({each.claim.casefold() for each in self.debates}) < len(self.debates)
+            or self.debates[MOST_OPEN:]
+        ):
+            raise InvalidField("debates", f"give at most {MOST_OPEN}, all different.")
         if self.posts is not None and self.posts < 1:
             raise InvalidField("posts", "give a number from 1 up.")

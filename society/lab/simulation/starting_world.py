@@ -8,6 +8,7 @@ from django.conf import settings
 from django.db import connection
 
 from accounts.models import User
+from feed.debates.actions import begin
 from runtime.commands import folder_to_itself
 from runtime.models import Network
 from runtime.refusals import Refusal
@@ -49,4 +50,6 @@ def populate(plan: Plan) -> None:
         reconfigure(founder, by=admin, require_approval=False)
     for _ in islice(population.generate(admin, plan.seed), plan.citizens - len(founders)):
         pass
+    for debate in plan.debates:
+        begin(debate)
     wake_gently(Network.current())

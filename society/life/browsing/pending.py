@@ -2,12 +2,14 @@
 
 from collections.abc import Set
 from datetime import timedelta
+from random import Random
 
-from citizens import circles
+from citizens import circles, follows
 from citizens.actions.moods import MOOD_COLUMNS, Swing, log_moods, mood_row, store_moods
 from citizens.models import Citizen
 from citizens.personality import Pad, clamp
 from feed import marks, tallies
+from feed.debates import stances
 from feed.models import Nudge, Post
 from feed.tallies import Sheet
 from runtime import bulk, clock
@@ -36,12 +38,15 @@ class PendingSessions:
         nudged = shelves.for_each((citizen_id, post_id) for _, citizen_id, post_id, _ in sorted(self._nudges))
         names, stamp = dict(bulk.select("SELECT id, name FROM enclaves_enclave")), bulk.moment(self._now)
         sessions, self._records = [], dict[int, record.Record]()
+        own, moment, waits = Random(), network.chance("sessions").getrandbits(62), []
         for reader in self._readers.all:
+            own.seed(moment + reader.id)  # so that nothing that another does changes what this one draws
+            waits.append(0.5 + own.random())
             reader.nudged = nudged.get(reader.id, ())
-            sessions.append((reader, outcome := browse(reader, shelves.shelf, shelves.replies, self._rng)))
+            sessions.append((reader, outcome := browse(reader, shelves, self._readers.customs, own)))
             self._records[reader.id] = record.of(reader, outcome, names, stamp)
         self._sheet = self._fill_sheet()
-        self._returns = dict(zip(self._records, self._next_sessions(bool(self._sheet.views)), strict=True))
+        self._returns = dict(zip(self._records, self._next_sessions(waits), strict=True))
         mentoring = {(who, post) for _, who, post, reason in self._nudges if reason == Nudge.Reason.MENTOR}
         self._impulses = impulses.strongest(sessions, mentoring, network)
         self._average = drift.network_average(sessions)
@@ -58,11 +63,11 @@ class PendingSessions:
             record.enter(sheet, each.reader, each.outcome)
         return sheet
 
-    def _next_sessions(self, any_read: bool) -> list[object]:
-        gap, now, draw = self._network.pace_seconds, self._now, self._rng.random
-        if not any_read and not Post.objects.exists():  # as while the model downloads: look in again soon
+    def _next_sessions(self, waits: list[float]) -> list[object]:
+        gap, now = self._network.pace_seconds, self._now
+        if not self._sheet.views and not Post.objects.exists():  # as while the model downloads
             gap = min(gap, FIRST_SESSIONS_SECONDS // 2)
-        return bulk.moments([now + timedelta(0, gap * (0.5 + draw())) for _ in self._records])
+        return bulk.moments([now + timedelta(0, gap * wait) for wait in waits])
 
     def _outdated(self) -> Set[int]:
         """Those that have stopped, browsed or boosted meanwhile, or read a post that has been hidden.
@@ -81,12 +86,15 @@ class PendingSessions:
         return outdated
 
     def _store_own(self) -> None:
-        """What concerns each citizen alone. Its marks and ties must be as they were when it began."""
+        """What concerns each citizen alone. Its marks, ties and stances must be as they were when it began."""
         ids, before = list(self._records), self._readers
         marked, tied = marks.packed(ids, locking=True), circles.packed(ids, locking=True)
         acted = {
             pk for pk in ids if marked.get(pk) != before.marks.get(pk) or tied.get(pk) != before.ties.get(pk)
         }
+        swayed = [pk for pk, each in self._records.items() if each.outcome.moves]
+        held = stances.load(swayed, before.customs.attention, locking=True)
+        acted.update(pk for pk in swayed if held[pk] != self._records[pk].reader.stances)
         if outdated := acted | self._outdated():
             self._records = {pk: each for pk, each in self._records.items() if pk not in outdated}
             self._sheet = self._fill_sheet()
@@ -95,8 +103,20 @@ class PendingSessions:
         marks.save_packed({each.reader.id: each.marks for each in records if each.outcome.steps}, marked)
         circles.save_packed({each.reader.id: each.ties for each in records if each.ties}, tied)
         self._sheet.store_acts()
+        self._store_opinions()
         log_moods([each.swing for each in records if each.swing], self._now)
         memory.remember([each.trace for each in records if each.trace])
+
+    def _store_opinions(self) -> None:
+        moved, made, dropped = [], [], []
+        for pk, each in self._records.items():
+            if each.outcome.moves:
+                moved.append((pk, each.reader.stances, each.outcome.moves))
+            if (now := each.outcome.follows) is not (before := each.reader.follows):
+                made += [(pk, other) for other in sorted(now - before)]
+                dropped += [(pk, other) for other in before - now]
+        stances.store(moved)
+        follows.store(made, dropped)
 
     def _store_shared(self) -> None:
         sessions = [(each.reader, each.outcome) for each in self._records.values()]

@@ -7,16 +7,19 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from citizens import circles
+from citizens import circles, follows
 from citizens.personality import PERK_LEVELS, TRAIT_NAMES, Pad, Traits
 from citizens.personality.mood import mood_after
+from citizens.personality.opinions import Constants
 from citizens.taste import Taste, topic_vectors
 from feed import marks
 from feed.actions.engagement import BOOST_GAP
+from feed.debates import stances
+from feed.models import Debate
 from runtime import bulk, clock
 from runtime.models import Network
 
-from .session import Reader
+from .session import Customs, Reader
 
 # As text, since it is only compared. A session moves the first, and a boost the second.
 _TURN = "CAST(next_session_at AS TEXT) || COALESCE(CAST(last_boost_at AS TEXT), '')"
@@ -45,6 +48,8 @@ class Readers:
         self.moods: dict[int, Mood] = {row[0]: row[7:12] for row in rows}
         topics = {row[0]: from_json(row[3]) for row in rows}
         vectors, joined = topic_vectors(topics.values()), _memberships(ids)
+        self.customs = _customs(network, now)
+        followed, held = follows.load(ids), stances.load(ids, self.customs.attention)
         found = {}
         for row in rows:
             pk, _, level, _, household, evolves, may_boost = row[:7]
@@ -52,10 +57,20 @@ class Readers:
             taste = Taste.by(topics[pk], vectors, circles.unpack(self.ties.get(pk, b"")))
             pad, read = mood_now(row[7:12], traits, now), marks.unpack(self.marks.get(pk))
             found[pk] = Reader(pk, traits, pad, taste, joined[pk], read, level, household, evolves, may_boost)
+            found[pk].follows, found[pk].stances = followed[pk], held[pk]
         self.all = [found[pk] for pk in ids if pk in found]
 
 
 _ACTIVE = "state || '' = 'active'"  # as an expression, so that no planner prefers its index to the ids
+
+
+def _customs(network: Network, now: datetime) -> Customs:
+    debates = Debate.objects.filter(quiet_at__gt=now).values_list("pk", "opened_at", "quiet_at")
+    return Customs(
+        Constants._make(getattr(network, name) for name in Constants._fields),
+        network.follow_rate,
+        {pk: (quiet - now) / (quiet - opened) for pk, opened, quiet in debates},
+    )
 
 
 def mood_now(stored: Mood, traits: Traits, now: datetime) -> Pad:

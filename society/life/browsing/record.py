@@ -41,7 +41,7 @@ class Record:
 
 
 def of(reader: Reader, outcome: Outcome, enclave_names: dict[int, str], at: object) -> Record:
-    sort, enclaves, steps, pad = outcome
+    sort, enclaves, steps, pad, _, _ = outcome
     ties, votes, emoji, comments = reader.taste.ties, 0, 0, 0
     for step in steps:
         if step.action in _VOTES:
@@ -91,6 +91,7 @@ def _log(traits: Traits, steps: list[Step]) -> str:
             floor(step.post.controversy * 1000.0 + 0.5),
             floor(step.pad[0] * 1000.0 + 0.5),
             floor(step.pad[1] * 1000.0 + 0.5),
+            *((floor(step.agreed * 1000.0 + 0.5),) if step.agreed else ()),
         )
         for step in steps
     ]

@@ -1,11 +1,12 @@
 """One citizen's session, as a pure function of the citizen, the posts on offer and chance."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, field
 from itertools import islice
+from operator import attrgetter
 from random import Random
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from citizens.personality import (
     EMOJI_DELTA,
@@ -16,21 +17,25 @@ from citizens.personality import (
     emoji_chance,
     enclave_count,
     energy,
+    following,
+    opinions,
     select_emoji,
     sort_mode,
 )
 from citizens.personality.decisions import choose, leanings
 from citizens.personality.mood import Numbers, moved, sensitivity
-from citizens.personality.ties import KNOWN
+from citizens.personality.ties import STRANGER
 from citizens.taste import Taste
+from feed.debates.stances import Held, Move
 from feed.marks import Marks
 from feed.tallies import Tally
 
 BOOST_RELEVANCE = 0.5
-KNOWN_FIRST = 4
+FOLLOWED_FIRST = 4
 # Looking a member up on its enum takes longer than the formulas do.
-_SKIP, _UPVOTE, _READ_COMMENTS = Action.SKIP, Action.UPVOTE, Action.READ_COMMENTS
+_SKIP, _UPVOTE, _DOWNVOTE, _READ_COMMENTS = Action.SKIP, Action.UPVOTE, Action.DOWNVOTE, Action.READ_COMMENTS
 _WRITING = {Action.COMMENT, Action.CREATE_POST}
+_ID = attrgetter("id")
 
 
 @dataclass(slots=True)
@@ -46,6 +51,26 @@ class Reader:
     evolves: bool
     may_boost: bool
     nudged: Sequence[Tally] = ()
+    follows: Set[int] = frozenset()
+    stances: dict[int, Held] = field(default_factory=dict)
+    """In the open debates."""
+
+
+class Offer(Protocol):
+    def shelf(self, enclave_id: int, sort: str) -> Sequence[Tally]: ...
+    def debate(self, debate_id: int) -> Sequence[Tally]: ...
+    def replies(self, post: Tally) -> Sequence[Tally]: ...
+    @property
+    def brought_by(self) -> Mapping[int, Sequence[Tally]]: ...
+
+
+class Customs(NamedTuple):
+    """What a network sets for all its readers."""
+
+    constants: opinions.Constants
+    follow_rate: float
+    attention: Mapping[int, float]
+    """For each open debate: from 1 when it opens, to 0 when it goes quiet."""
 
 
 @dataclass(slots=True)
@@ -58,6 +83,7 @@ class Step:
     probability: float
     emoji: Sequence[str]
     boosted: bool
+    agreed: float = 0.0
 
 
 class Outcome(NamedTuple):
@@ -65,49 +91,86 @@ class Outcome(NamedTuple):
     enclaves: list[int]
     steps: list[Step]
     pad: Pad
+    moves: Sequence[Move]
+    follows: Set[int]
 
 
-Shelf = Callable[[int, str], Sequence[Tally]]
-"""An enclave's recent posts, in one of the sort orders."""
-Replies = Callable[[Tally], Sequence[Tally]]
-
-
-def browse(reader: Reader, shelf: Shelf, replies: Replies, rng: Random) -> Outcome:
+def browse(reader: Reader, offer: Offer, customs: Customs, rng: Random) -> Outcome:
     """Marks what it reads in `reader.marks`, and changes nothing else."""
     traits, may_boost, draw, relevance_of = reader.traits, reader.may_boost, rng.random, reader.taste.of
-    leaning, sensitive = leanings(traits), sensitivity(traits)
+    leaning, sensitive, constants = leanings(traits), sensitivity(traits), customs.constants
     sort = sort_mode(traits, rng)
     enclaves = sorted(reader.enclaves, key=lambda _: draw())[: enclave_count(traits, reader.pad)]
-    shelves = [shelf(enclave, sort) for enclave in enclaves]
-    first = deque([*reader.nudged, *_by_the_known(reader, shelves)])
+    shelves = [offer.shelf(enclave, sort) for enclave in enclaves]
+    if reader.stances and (debate := _debate_to_visit(reader, customs.attention, rng)):
+        shelves.append(offer.debate(debate))
+    first = deque([*reader.nudged, *_by_the_followed(reader, offer)])
     pad: Numbers = reader.pad
-    steps = []
+    steps, moves, stances = [], [], dict[int | None, float]()
     for post in islice(_unread(reader, first, shelves), energy(traits, reader.pad)):
-        relevance = relevance_of(post.words, post.vector, post.author_id)
+        relevance, inclined, agreed = relevance_of(post.words, post.vector, post.author_id), leaning, 0.0
+        said, held = post.stance, reader.stances.get(post.debate_id) if post.debate_id else None
+        if held and said is not None:
+            stance = stances.get(post.debate_id, held.stance)
+            agreed, relevance = opinions.agreement(stance, said), max(relevance, held.interest)
+            inclined = opinions.swayed(leaning, agreed, constants.agreement_sway)
         seen = relevance, post.controversy, post.sentiment, post.reply_count
-        action, probability = choose(leaning, pad, seen, draw())
-        steps.append(step := Step(post, relevance, pad, action, probability, (), False))
+        action, probability = choose(inclined, pad, seen, draw())
+        steps.append(step := Step(post, relevance, pad, action, probability, (), False, agreed))
+        if held and said is not None and action is not _SKIP:
+            weight = opinions.weight(reader.taste.ties.get(post.author_id, STRANGER).warmth, post.ranks.score)
+            after = opinions.after_reading(stance, held.conviction, traits, said, weight, constants)
+            if after != stance:
+                stances[post.debate_id] = after
+                moves.append(Move(post.debate_id or 0, stance, after, post.id))
         if action is not _SKIP and draw() < emoji_chance(traits, pad):
             step.emoji = select_emoji(traits, pad, seen, rng)
         if may_boost and action is _UPVOTE and _wants_to_boost(traits, relevance, rng):
             step.boosted, may_boost = True, False
         if action is _READ_COMMENTS:
-            first.extend(replies(post))
+            first.extend(offer.replies(post))
         if action not in _WRITING:  # those move a mood only if a draft is really started
             pad = moved(pad, action_delta(action, seen), sensitive)
         if step.emoji:
             pad = moved(pad, EMOJI_DELTA, sensitive)
-    return Outcome(sort, enclaves, steps, Pad(*pad))
+    return Outcome(sort, enclaves, steps, Pad(*pad), moves, _follows_after(reader, steps, customs, rng))
 
 
-def _by_the_known(reader: Reader, shelves: list[Sequence[Tally]]) -> list[Tally]:
-    """A citizen looks first for what those it knows best have said."""
-    ties, marks = reader.taste.ties, reader.marks
-    known = {other for other, tie in ties.items() if tie.familiarity >= KNOWN}
-    if not known:
+def _debate_to_visit(reader: Reader, attention: Mapping[int, float], rng: Random) -> int | None:
+    """One at most, wherever its posts are."""
+    pulls = (
+        (held.interest * attention[pk] - rng.random(), pk) for pk, held in sorted(reader.stances.items())
+    )
+    pull, debate = max(pulls)
+    return debate if pull > 0 else None
+
+
+def _by_the_followed(reader: Reader, offer: Offer) -> list[Tally]:
+    if not reader.follows:
         return []
-    theirs = [p for posts in shelves for p in posts if p.author_id in known and not marks.has_read(p.id)]
-    return sorted(theirs, key=lambda post: ties[post.author_id], reverse=True)[:KNOWN_FIRST]
+    brought, floor, read = offer.brought_by, reader.marks.floor, reader.marks.read
+    theirs = {post for pk in brought.keys() & reader.follows for post in brought[pk] if post.id not in read}
+    return sorted((post for post in theirs if post.id > floor), key=_ID, reverse=True)[:FOLLOWED_FIRST]
+
+
+def _follows_after(reader: Reader, steps: Sequence[Step], customs: Customs, rng: Random) -> Set[int]:
+    follows, ties = reader.follows, reader.taste.ties
+    for step in steps:
+        author = step.post.author_id
+        if step.action is _UPVOTE and author not in follows:
+            chance = following.follow_chance(ties.get(author, STRANGER), step.agreed)
+            if rng.random() < customs.follow_rate * chance:
+                if len(follows) >= following.most_follows(reader.traits):
+                    least = min(sorted(follows), key=lambda pk: following.fondness(ties.get(pk, STRANGER)))
+                    follows = follows - {least}
+                follows = follows | {author}
+        elif (
+            step.action is _DOWNVOTE
+            and author in follows
+            and rng.random() < following.drop_chance(ties.get(author, STRANGER), step.agreed)
+        ):
+            follows = follows - {author}
+    return follows
 
 
 def _wants_to_boost(traits: Traits, relevance: float, rng: Random) -> bool:

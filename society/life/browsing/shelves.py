@@ -2,14 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from functools import cached_property
 
 from citizens import damage
 from feed import tallies
 from feed.ranking import place
 from feed.tallies import Tally
+from runtime import bulk
 
 SHELF_SIZE = 120
 """Citizens choose among each enclave's newest posts, so a session costs the same however old the network."""
+DEBATE_SHELF_SIZE, FOLLOWED_POSTS, FOLLOWED_BOOSTS = 60, 120, 40
 
 
 class Shelves:
@@ -20,6 +23,7 @@ class Shelves:
         self._posts: dict[int, Tally] = {}
         self._replies: dict[int | None, list[Tally]] = defaultdict(list)
         self._newest: dict[int, list[Tally]] = {}
+        self._debates: dict[int, list[Tally]] = {}
         self._sorted: dict[tuple[int, str], list[Tally]] = {}
 
     def shelf(self, enclave_id: int, sort: str) -> list[Tally]:
@@ -31,10 +35,25 @@ class Shelves:
             )
         return posts
 
+    def debate(self, debate_id: int) -> list[Tally]:
+        """The newest first."""
+        if debate_id not in self._debates:
+            self._debates[debate_id] = self._keep(tallies.newest_in_debate(debate_id, DEBATE_SHELF_SIZE))
+        return self._debates[debate_id]
+
+    @cached_property
+    def brought_by(self) -> dict[int, list[Tally]]:
+        """What each citizen has lately written or boosted, for its followers."""
+        sql = "SELECT citizen_id, post_id FROM feed_boost ORDER BY id DESC LIMIT %s"
+        brought = self.for_each(bulk.select(sql, FOLLOWED_BOOSTS))
+        for post in self._keep(tallies.newest_anywhere(FOLLOWED_POSTS)):
+            brought[post.author_id].append(post)
+        return dict(brought)
+
     def replies(self, post: Tally) -> list[Tally]:
         return self._replies[post.id][:3] if post.id in self._replies else []
 
-    def for_each(self, wanted: Iterable[tuple[int, int]]) -> dict[int, list[Tally]]:
+    def for_each(self, wanted: Iterable[tuple[int, int]]) -> defaultdict[int, list[Tally]]:
         """From pairs of a citizen's id and a post's, each citizen's posts."""
         posts = defaultdict(list)
         if pairs := list(wanted):

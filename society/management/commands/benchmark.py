@@ -19,12 +19,15 @@ class Command(commands.Command):
         parser.add_argument("what", choices=["browse", "sense"])
         parser.add_argument("--citizens", type=int, metavar="N", default=1000, help="(default: %(default)s)")
         parser.add_argument("--posts", type=int, metavar="P", default=2000, help="(default: %(default)s)")
+        parser.add_argument(
+            "--debates", type=int, choices=range(11), metavar="D", default=0, help="with follows"
+        )
         parser.add_argument("--out", type=Path, metavar="DIR", default="sense", help="for sense's sheet")
 
     def run(self, options: dict[str, Any]) -> dict[str, Any]:
         if options["what"] == "sense":
             return self._sense(options["out"])
-        return self._browse(options["citizens"], options["posts"])
+        return self._browse(options["citizens"], options["posts"], options["debates"])
 
     def _sense(self, folder: Path) -> dict[str, Any]:
         with empty_world(), tqdm(total=len(sense.situations()), delay=5, leave=False, mininterval=2) as bar:
@@ -35,7 +38,7 @@ class Command(commands.Command):
         )
         return result
 
-    def _browse(self, citizens: int, posts: int) -> dict[str, Any]:
+    def _browse(self, citizens: int, posts: int, debates: int) -> dict[str, Any]:
         if not (1 <= citizens <= MOST_CITIZENS and 1 <= posts <= MOST_POSTS):
             raise CommandError(
                 f"Give from 1 to {MOST_CITIZENS:,} citizens and from 1 to {MOST_POSTS:,} posts."
@@ -44,7 +47,7 @@ class Command(commands.Command):
             tqdm(
                 total=2 * citizens + posts, delay=5, leave=False, bar_format="{l_bar}{bar}| {elapsed}"
             ) as bar,
-            browse.temporary_world(citizens, posts, bar.update),
+            browse.temporary_world(citizens, posts, bar.update, debates),
         ):
             result = browse.measure(bar.update)
         self.say(

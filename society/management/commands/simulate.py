@@ -8,6 +8,7 @@ from django.core.management.base import CommandError, CommandParser
 from tqdm import tqdm
 
 from citizens.inference import budgets, ledger
+from feed.debates.actions import unsaved_debate
 from feed.management.commands.ingest import read_source
 from runtime import clock, commands
 from runtime.llm import current
@@ -39,6 +40,7 @@ class Command(commands.Command):
         parser.add_argument(
             "--news", nargs="+", action="extend", metavar="PATH", help="feeds to let in over the run"
         )
+        parser.add_argument("--debate", action="append", metavar="CLAIM", help="opens at the start")
         parser.add_argument("--founders", action="store_true", help="begin with the founding citizens")
         parser.add_argument("--budget", metavar="DOLLARS", help="a day, for a paid model (default: 1)")
         parser.add_argument("--token-limit", type=int, metavar="T", help="a day, where the price is unknown")
@@ -55,6 +57,7 @@ class Command(commands.Command):
             posts=options["posts"],
             news=_read_news(options["news"] or ()),
             founders=options["founders"],
+            debates=[unsaved_debate(claim) for claim in options["debate"] or ()],
         )
         limits = _limits(
             daily_budget=options["budget"],

@@ -3,7 +3,7 @@
 import re
 from typing import Any, Literal
 
-from ninja import Header, Query, Router
+from ninja import Query, Router
 from pydantic import Field
 
 from accounts.bearer import PublicRequest, UserRequest, public, token_required
@@ -12,7 +12,7 @@ from feed.payments import queries as payments
 from feed.payments.actions import pay_with_credits, request_payment
 from feed.queries import stimuli
 from feed.records import Payment, Stimulus, Tier
-from runtime.api.shapes import Body, Page, Paging
+from runtime.api.shapes import IDEMPOTENCY_KEY, Body, Page, Paging
 from runtime.refusals import Refusal
 from runtime.validation import InvalidField
 from society.life.records import Story
@@ -47,13 +47,8 @@ class NewSignal(Body):
         return self.model_dump(include={"tier", "private", "anonymous"})
 
 
-_KEY: Any = Header(  # type: ignore[type-arg]
-    "", alias="Idempotency-Key", description="Sent again, it returns what it first made and charges nothing."
-)
-
-
 @router.post("signals", response={201: Story})
-def send_signal(request: UserRequest, body: NewSignal, key: str = _KEY) -> Story:
+def send_signal(request: UserRequest, body: NewSignal, key: str = IDEMPOTENCY_KEY) -> Story:
     """Charges the tier's price and looks for citizens to answer. An unanswered signal is refunded."""
     sent = signals.send_signal(request.auth, body.content(), **body.options(), idempotency_key=key)
     return Story.of(stimuli.by_id(sent.pk, request.auth), request.auth)
@@ -74,7 +69,7 @@ def get_stimulus(request: PublicRequest, stimulus_id: int) -> Story:
 
 
 @router.post("payments", response={201: Payment})
-def create_payment(request: UserRequest, body: NewSignal, key: str = _KEY) -> Payment:
+def create_payment(request: UserRequest, body: NewSignal, key: str = IDEMPOTENCY_KEY) -> Payment:
     """A signal that is released once its `pay_link` is paid in SOL. A refund is in credits."""
     asked = request_payment(request.auth, body.content(), **body.options(), idempotency_key=key)
     return get_payment(request, asked.pk)

@@ -1,8 +1,8 @@
 from django.urls import path
 
-from . import account_deletion, costs, dashboard
+from . import account_deletion, asking, costs, dashboard
 from .bindings import pages as bindings
-from .citizens import controls, memory, rehearsal, samples
+from .citizens import controls, memory, rehearsal, samples, stances
 from .citizens import pages as citizens
 from .seeds import importing
 from .seeds import pages as seeds
@@ -16,6 +16,11 @@ urlpatterns = [
     path("account/delete", account_deletion.delete_account, name="account_delete"),
     path("dashboard", dashboard.dashboard, name="dashboard"),
     path("costs", costs.page, name="costs"),
+    path("ask", asking.ask, name="ask"),
+    path("ask/<int:survey_id>", asking.survey, name="survey"),
+    path("ask/<int:survey_id>/answers.csv", asking.download, name="survey_csv"),
+    path("ask/<int:survey_id>/stop", asking.switch, {"on": False}, name="survey_stop"),
+    path("ask/<int:survey_id>/resume", asking.switch, {"on": True}, name="survey_resume"),
     path("citizens/new", citizens.new, name="citizen_new"),
     path("citizens/<str:handle>/edit", citizens.edit, name="citizen_edit"),
     path("citizens/<str:handle>/pause", controls.set_paused, {"paused": True}, name="citizen_pause"),
@@ -23,6 +28,7 @@ urlpatterns = [
     path("citizens/<str:handle>/retire", controls.retire, name="citizen_retire"),
     path("citizens/<str:handle>/reset", controls.reset_traits, name="citizen_reset"),
     path("citizens/<str:handle>/rehearse", rehearsal.page, name="citizen_rehearse"),
+    path("citizens/<str:handle>/stances", stances.page, name="citizen_stances"),
     path("citizens/<str:handle>/memory", memory.page, name="memories"),
     path("citizens/<str:handle>/memory/erase", memory.erase, name="memories_erase"),
     path("citizens/<str:handle>/memory/<int:memory_id>/erase", memory.erase, name="memory_erase"),

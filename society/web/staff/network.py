@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
 from accounts.models import User
 from citizens.inference.hierarchy import MAX_FALLBACKS, ROUTER_NOTE, allowed_names
+from citizens.personality.opinions import Constants
 from runtime.admin.bases import ActionAdmin
 from runtime.admin.fields import Lines
 from runtime.admin.operations import Operation, url_of
@@ -44,6 +45,7 @@ class NetworkAdmin(ActionAdmin):
                 ]
             },
         ),
+        ("Opinions", {"fields": ["debate_hours", *Constants._fields, "follow_rate"]}),
         ("Moderation", {"fields": ["approval_timeout_seconds", "quarantine_seconds", "review_threshold"]}),
         ("Security floor", {"fields": ["require_input_classifier", "require_output_audit"]}),
         ("Signals", {"fields": ["signals_per_minute", "signals_per_hour", "free_signals_per_day"]}),

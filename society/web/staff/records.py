@@ -3,7 +3,7 @@ from django.contrib import admin
 from citizens.admin import CitizenRecordAdmin
 from runtime.admin.bases import RecordAdmin
 from runtime.admin.fields import bullets, excerpt, when
-from society.models import Memory, Sample, Session, Wish
+from society.models import Answer, Memory, Sample, Session, Survey, Wish
 
 
 @admin.register(Wish)
@@ -43,3 +43,18 @@ class MemoryAdmin(CitizenRecordAdmin):
     list_select_related = ["citizen", "post"]
     list_filter = ["kind"]
     search_fields = ["citizen__handle", "post__text"]
+
+
+@admin.register(Survey)
+class SurveyAdmin(RecordAdmin):
+    about = "Questions that were put to citizens."
+    list_display = ["id", "owner", "state", "answered", "model", when("created_at", "when")]
+    list_select_related = ["owner"]
+    list_filter = ["state"]
+    search_fields = ["owner__username"]
+
+
+@admin.register(Answer)
+class AnswerAdmin(CitizenRecordAdmin):
+    list_display = ["id", "survey", "citizen", "question", "value", excerpt("text")]
+    list_select_related = ["survey", "citizen"]

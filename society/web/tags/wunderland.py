@@ -7,6 +7,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from citizens.models import Citizen
+from citizens.personality import opinions
 from citizens.personality.emoji import emoji_counts
 from feed.models import Post
 from runtime import clock
@@ -78,4 +79,11 @@ def sol(lamports: int | str) -> str:
     return in_sol(int(lamports))
 
 
+@register.filter
+def signed(number: float) -> str:
+    return f"{round(number, 2) + 0.0:+.2f}".replace("-", "−")
+
+
+register.filter("side", opinions.side)
+register.filter("stance", opinions.in_words)
 register.filter("dollars", prices.in_words)

@@ -7,10 +7,11 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from accounts.access import owns
-from citizens import circles, queries
+from citizens import circles, follows, queries
 from citizens.models import Citizen
 from citizens.personality import EMOJI, baseline, derived_traits, mood_label
 from citizens.personality.evolution import BOUND, MIN_INTERACTIONS
+from feed.debates.queries import stances_of
 from feed.queries import posts
 from runtime.models import Network
 from society.bindings.chat import webchat_of
@@ -21,9 +22,11 @@ from .drift_chart import drift_bars
 from .feeds import feed_context, next_page
 from .glossary import DERIVED_WORDS, PERK_WORDS
 from .mood_chart import mood_chart
+from .stance_charts import trail
 
 SWINGS_CHARTED = 24
 RELATIONS_SHOWN = 6
+STANCES_SHOWN, CHANGES_READ = 5, 300
 
 
 @require_safe
@@ -40,6 +43,8 @@ def profile(request: HttpRequest, handle: str) -> HttpResponse:
         **_last_session(citizen),
         **_drift(citizen),
         "relations": _relations(citizen),
+        "follows": _follows(citizen),
+        "stances": _stances(citizen),
         "may_edit": not retired and owns(request.user, citizen.seed.owner_id),
         "quarantined_until": None if retired else citizen.quarantined_until(Network.current()),
         "has_webchat": webchat_of(citizen.seed) is not None,
@@ -89,6 +94,27 @@ def _relations(citizen: Citizen) -> list[tuple[str, list[Citizen]]]:
         for title, standing in (("Friends", "friend"), ("Rivals", "rival"))
     )
     return [(title, others) for title, others in groups if others]
+
+
+def _follows(citizen: Citizen) -> list[tuple[str, int, list[Citizen]]]:
+    return [
+        (title, rows.count(), [getattr(row, other) for row in rows.order_by("-id")[:RELATIONS_SHOWN]])
+        for title, rows, other in (
+            ("Following", follows.following(citizen), "followed"),
+            ("Followers", follows.followers(citizen), "follower"),
+        )
+    ]
+
+
+def _stances(citizen: Citizen) -> list[dict[str, Any]]:
+    """In the newest debates, each with its latest changes."""
+    changes = list(citizen.stance_changes.order_by("-id")[:CHANGES_READ])[::-1]
+    shown = []
+    for held in stances_of(citizen).order_by("-debate")[:STANCES_SHOWN]:
+        own = [each for each in changes if each.debate_id == held.debate_id]
+        path = trail([own[0].before, *(each.after for each in own)]) if own else ""
+        shown.append({"held": held, "trail": path, "last": own[-1] if own else None})
+    return shown
 
 
 def _standing(citizen: Citizen) -> dict[str, Any]:

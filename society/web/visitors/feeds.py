@@ -6,9 +6,11 @@ from urllib.parse import urlencode
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from citizens import queries as citizens
 from citizens.models import Citizen
 from enclaves import queries as enclaves
 from enclaves.models import Enclave
+from feed.models import Debate
 from feed.queries import posts
 from feed.ranking import SORTS
 from runtime.pages import wants_fragment
@@ -17,7 +19,7 @@ from runtime.validation import InvalidField
 from . import cards
 
 PAGE_SIZE = 20
-FILTERS = ("sort", "q", "enclave", "min_level", "replies")
+FILTERS = ("sort", "q", "enclave", "min_level", "replies", "as")
 
 
 def asked_for(
@@ -34,6 +36,7 @@ def asked_for(
         "min_level": int(level) if level else None,
         "query": asked.get("q", "").strip(),
         "replies": asked.get("replies") != "no",
+        "seen_by": citizens.by_handle(asked["as"]) if asked.get("as") else None,
     }
 
 
@@ -44,13 +47,20 @@ def filters_of(request: HttpRequest) -> str:
 
 
 def feed_context(
-    request: HttpRequest, *, enclave: Enclave | None = None, author: Citizen | None = None
+    request: HttpRequest,
+    *,
+    enclave: Enclave | None = None,
+    author: Citizen | None = None,
+    debate: Debate | None = None,
 ) -> dict[str, Any]:
     wanted, cursor = asked_for(request, enclave=enclave, author=author), request.GET.get("cursor")
-    page = posts.feed(**wanted, cursor=cursor, limit=PAGE_SIZE, columns=cards.VERSION)
+    page = posts.feed(**wanted, debate=debate, cursor=cursor, limit=PAGE_SIZE, columns=cards.VERSION)
     sort, query, level, replies = (wanted[name] for name in ("sort", "query", "min_level", "replies"))
+    eyes = wanted["seen_by"]
+    followed = [*eyes.following.values_list("followed", flat=True), 0] if eyes else []
     return {
         "page": page,
+        "seen_by": eyes,
         "cards": cards.cards(page.items),
         "sorts": SORTS,
         "sort": sort,
@@ -61,7 +71,8 @@ def feed_context(
         "filtered": bool(query or level or wanted["enclave"] != enclave or not replies),
         "live": "newest" if sort == "new" and not query and not cursor else "",
         "live_enclave": wanted["enclave"].pk if wanted["enclave"] else "",
-        "live_author": author.pk if author else "",
+        "live_author": author.pk if author else " ".join(map(str, followed)),
+        "live_debate": debate.pk if debate else "",
     }
 
 

@@ -40,6 +40,7 @@ def _described(found: Post) -> dict[str, Any]:
         "level": found.author.level,
         "enclave": found.enclave_id,
         "parent": found.parent_id,
+        "debate": found.debate_id,
         "html": render_to_string("parts/post.html", {"post": found}).strip(),
         "reply_html": render_to_string("posts/reply.html", {"post": found, "lead_post": ""}).strip()
         if found.parent_id

@@ -58,6 +58,10 @@ def _share(label: str, value: float | None, note: str = "") -> Bar:
     return Bar(label, "–" if value is None else f"{value:.0%}", f"{100 * (value or 0):.1f}", note)
 
 
+def _index(label: str, value: float | None, note: str) -> Bar:
+    return _share(label, value, note)._replace(figure="–" if value is None else f"{value:.2f}")
+
+
 def _correlation(label: str, value: float | None) -> Bar:
     """Zero is in the middle, and a negative one runs to the left."""
     value = None if value is None else round(value, 2) + 0.0  # never "-0.00"
@@ -68,7 +72,7 @@ def _correlation(label: str, value: float | None) -> Bar:
 
 def _charts(report: dict[str, Any]) -> dict[str, list[Bar]]:
     talk, sense, voices = report["conversation"], report["semantics"], report["voices"]
-    ranks, levels = report["rank_correlations"], report["levels"]
+    ranks, levels, views = report["rank_correlations"], report["levels"], report["opinions"]
     chance = f"Chance would get 1 in {voices['authors']}." if voices["author_guessed"] is not None else ""
     return {
         "moods": [_share(label, share) for label, share in report["moods"]["shares"].items()],
@@ -97,6 +101,23 @@ def _charts(report: dict[str, Any]) -> dict[str, list[Bar]]:
         "character": [
             _correlation("Extraverts write more", ranks["extraversion_posts"]),
             _correlation("The disagreeable downvote more", ranks["disagreeableness_downvotes"]),
+        ],
+        "polarisation": [
+            _index("Polarisation", views["polarisation"], "0 when all agree; 1 with half at each extreme."),
+            _share("Stances that have moved", views["stances_moved"]),
+            _share("Votes that are up, on one's own side", views["own_side_upvotes"]),
+            _share("Votes that are up, on the other side", views["other_side_upvotes"]),
+        ],
+        "echo": [
+            _share("Replies within one side", views["same_side_replies"]),
+            _index(
+                "Gini of followers", views["follower_gini"], "0 when all have as many; 1 when one has all."
+            ),
+        ],
+        "ei_index": [
+            _correlation("E-I index of follows", views["ei_index"])._replace(
+                note="−1: all follow only their own side. +1: only the other."
+            )
         ],
         "levels": [
             Bar(name.title(), f"{count:,}", f"{100 * count / max(1, *levels.values()):.1f}")

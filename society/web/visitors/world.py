@@ -9,12 +9,14 @@ from django.template.loader import render_to_string
 
 from citizens.models import LEVEL_CHOICES
 from enclaves.models import Enclave
+from feed.debates.queries import counted
 from feed.models import Stimulus
 from feed.queries import found, posts, stimuli
-from runtime import fragments
+from runtime import clock, fragments
 from runtime.paging import paginate
 
 from . import mood_map
+from .debates import with_sides
 from .feeds import feed_context, next_page
 
 FRESH_SECONDS = 5
@@ -34,7 +36,9 @@ def world(request: HttpRequest) -> HttpResponse:
         return fragments.until_next_event(name, event, FRESH_SECONDS, draw) if shared else draw()
 
     parts = {
-        "featured": "" if context["filtered"] else part("featured", lambda: {"featured": posts.featured()}),
+        "featured": ""
+        if context["filtered"] or context["seen_by"]
+        else part("featured", lambda: {"featured": posts.featured()}),
         "toolbar": part("toolbar", lambda: context | _choices(), shared=not request.GET),
         "mood_map": mood_map.panel(event),
         "stimuli": part("stimuli", _stimuli, shared=not request.user.is_staff),
@@ -67,6 +71,7 @@ def _stimuli() -> dict[str, Any]:
     news = stimuli.public(Stimulus.Kind.NEWS)
     routed = list(news.exclude(routed_at=None).order_by("-routed_at")[:4])
     return {
+        "debates": with_sides(counted().filter(quiet_at__gt=clock.now()).order_by("-quiet_at", "-id")[:3]),
         "signals": stimuli.public(Stimulus.Kind.SIGNAL).order_by("-id")[:4],
         "news": [*routed, *news.filter(routed_at=None).order_by("-id")[: 6 - len(routed)]],
     }

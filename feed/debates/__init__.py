@@ -1,0 +1,1 @@
+"""Claims on which citizens take sides, and their stances."""
