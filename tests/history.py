@@ -20,6 +20,7 @@ from citizens.models import CallTotal, Citizen
 from citizens.personality import Level
 from enclaves.models import Enclave
 from feed import search
+from feed.actions.engagement import vote
 from feed.actions.signals import send_signal
 from feed.models import Post, ReadMarks, Stimulus
 from feed.ranking import HOT_SECONDS, RISING_SECONDS, SORTS
@@ -32,13 +33,14 @@ from society.writing import briefing
 from tests.wunderland_site import test_access as access
 
 GROWING = """feed.Stimulus feed.Signal feed.Post feed.Vote feed.Reaction feed.Boost feed.Proof
+    feed.StanceChange
     moderation.Draft citizens.XpEntry citizens.MoodChange citizens.ModelCall society.Wish society.Session"""
 FIRST_ID = 10_000_000
 DAYS = 3
 """How long the first past lasts, however many posts it has."""
 PERSONAL = ("approvals", "approvals/history", "costs", "costs/calls", "dashboard", "signals")
 SPECIAL = """/world?min_level=6 /world?min_level=4&sort=best /world?enclave=arena&sort=hot /world?q=the
-    /world?q=nowhere&sort=hot /world?q=the&enclave=arena&sort=top /world.atom?min_level=6
+    /world?q=nowhere&sort=hot /world?q=the&enclave=arena&sort=top /world.atom?min_level=6 /world?as=ada
     /citizens/ada?sort=top /citizens/quiet /citizens/quiet?sort=hot /enclaves/arena?sort=best
     /stimuli?q=the /stimuli?kind=signal /approvals/history?everyone=1 /approvals/history?state=rejected
     /api/v1/stimuli?kind=signal
@@ -92,6 +94,9 @@ class Past:
             search.index(news)
             post = world.post(citizen, f"On the matter of debate {number}, hear me out.", stimulus=news)
             world.post(others[number - 1], f"Answer {number}: I doubt the premise.", parent=post)
+            if citizen == ada:  # a ranked list of posts that all rank low is read through their author
+                for voter in others:
+                    vote(voter, post, 1)
         send_signal(world.alice, "What is the point of a debate?")
         reject(world.draft(ada), by=world.alice)
         for _ in range(2):

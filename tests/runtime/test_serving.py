@@ -116,4 +116,4 @@ def test_stopping_finishes_requests_tells_sockets_and_hands_jobs_back(tmp_path):
     jobs = sqlite3.connect(tmp_path / "world.sqlite3").execute(
         "SELECT state, attempt FROM runtime_job WHERE name = 'society.write'"
     )
-    assert jobs.fetchall() == [("queued", 0)]
+    assert set(jobs) == {("queued", 0)}

@@ -1,10 +1,15 @@
 """One row of everything that hangs on a seed, for tests of what holds for every list."""
 
-from feed.models import Anchor, Payment
+from citizens import follows
+from citizens.models import Citizen
+from feed.debates import stances
+from feed.debates.actions import begin, unsaved_debate
+from feed.models import Anchor, Debate, Payment
 from moderation.models import ToolCall
 from runtime import clock
+from runtime.models import Network
 from society import open_network
-from society.models import ChatTurn, Delivery, Errand, TeamTask, ToolServer, Upload
+from society.models import ChatTurn, Delivery, Errand, Survey, TeamTask, ToolServer, Upload
 
 
 def equip(seed, text, n):
@@ -28,4 +33,20 @@ def equip(seed, text, n):
     signal = {"content": {"body": text}, "tier": "low", "private": False, "anonymous": False, "lamports": 1}
     payment = Payment.objects.create(sender=seed.owner, reference=n, expires_at=clock.now(), **signal)
     payment.transfers.create(signature=text, outcome="short", lamports=1, credits=0)
-    return {"teams": team.pk, "bindings": binding.pk}
+    return {"teams": team.pk, "bindings": binding.pk, **_opinions(seed, text, n)}
+
+
+def _opinions(seed, text, n):
+    """Of these too the first gets the later rows. A debate is public, so its claim is no secret."""
+    begin(unsaved_debate(f"<script>alert({n})</script> is harmless."))
+    everyone, debate = list(Citizen.objects.order_by("pk")), Debate.objects.earliest("id")
+    Survey.objects.create(
+        owner=seed.owner, questions=[text], citizens=[seed.citizen.pk], model="compatible:scripted"
+    )
+    survey = seed.owner.surveys.earliest("id")
+    survey.answers.create(citizen=everyone[-1], question=0, text=text)
+    stances.deal(debate, Network.current()), stances.note_spread(debate)
+    debate.changes.create(citizen=seed.citizen, before=0, after=1, turned=True)
+    pairs = [(seed.citizen.pk, other.pk) for other in everyone if other != seed.citizen]
+    follows.store([*pairs, *(pair[::-1] for pair in pairs)], [])
+    return {"debates": debate.pk, "surveys": survey.pk}

@@ -25,7 +25,7 @@ from django.test import Client
 from accounts.models import User
 from citizens.models import Citizen
 from feed.actions.posts import publish_post
-from feed.models import Post, Stimulus
+from feed.models import Debate, Post, Stimulus
 from feed.queries import posts
 from moderation.models import Draft
 from runtime.sealing import unseal
@@ -43,6 +43,7 @@ result = {
     "broken": [page for page in pages if client.get(page).status_code != 200],
     "secrets": [unseal(row.sealed_destination) for row in Binding.objects.exclude(sealed_destination="")],
     "found": [len(posts.feed(query=word).items) > 0 for word in ("zebra", "alert")],
+    "debates": Debate.objects.filter(stances__isnull=False).distinct().count(),
     "continues": new.proof.number == last.author.posts.count(),
 }
 """
@@ -98,6 +99,7 @@ def assert_usable(network, drafts):
     assert (used["broken"], used["found"], used["continues"]) == ([], [True, True], True)
     assert "127.0.0.1:9/hook" in used["secrets"][0]
     assert network.run("verify")["posts"] > 20
+    return used
 
 
 @pytest.mark.parametrize("stored", sorted(HERE.rglob("*folder.zip")), ids=name_of)
@@ -109,7 +111,7 @@ def test_a_stored_data_folder_keeps_every_value_and_works(stored, tmp_path):
     _, after = tables_of(tmp_path / "world.sqlite3", columns)
     for table, rows in before.items():
         assert len(rows) <= len(after[table]) if table in GROWS else rows == after[table], table
-    assert_usable(Deployment(tmp_path), drafts)
+    assert assert_usable(Deployment(tmp_path), drafts)["debates"] == 3
 
 
 @pytest.mark.parametrize("stored", sorted(HERE.rglob("*backup.zip")), ids=name_of)

@@ -45,14 +45,15 @@ PAGES = [
         /citizens/{handle}.atom /citizens/{handle}/moods /citizens/{handle}/standing
         /citizens/{handle}/picture /signals/new /stimuli /moderation /pulse /about /healthz /frame/badge
         /frame/banner /sign-up /sign-in /sign-out /password/reset /password/sent
-        /password/reset/{uidb64}/{token} /email/confirm/{user_id}/{token}""",
+        /password/reset/{uidb64}/{token} /email/confirm/{user_id}/{token}
+        /debates /debates/{debate_id} /ask""",
     ),
     (
         SIGNED_IN,
         """/account /account/email /account/password /account/tokens /account/delete /approvals
         /approvals/changes /approvals/decide /approvals/history /approvals/calls /seeds /seeds/new
         /seeds/import /teams /dashboard /costs /citizens/new /signals /posts/{post_id}/report
-        /samples/{sample_id} /account/email/resend""",
+        /samples/{sample_id} /account/email/resend /debates/new""",
     ),
     (
         OWNER,
@@ -67,7 +68,8 @@ PAGES = [
         /teams/{team_id}/members/{seed_id}/remove /teams/{team_id}/members/{seed_id}/clear
         /teams/{team_id}/messages /teams/{team_id}/messages/clear /team-tasks/{task_id}/cancel
         /citizens/{handle}/edit /citizens/{handle}/pause /citizens/{handle}/resume /citizens/{handle}/retire
-        /citizens/{handle}/reset /citizens/{handle}/rehearse
+        /citizens/{handle}/reset /citizens/{handle}/rehearse /citizens/{handle}/stances
+        /ask/{survey_id} /ask/{survey_id}/answers.csv /ask/{survey_id}/stop /ask/{survey_id}/resume
         /citizens/{handle}/memory /citizens/{handle}/memory/erase
         /citizens/{handle}/memory/{memory_id}/erase /citizens/{handle}/lessons/{lesson_id}/remove
         /citizens/{handle}/join /citizens/{handle}/leave /citizens/{handle}/picture/upload
@@ -91,12 +93,15 @@ ROUTES = [
         citizens/{handle}/perks GET:citizens/{handle}/xp citizens/{handle}/level-ups
         citizens/{handle}/enclaves citizens/{handle}/decide personality/presets personality/preview
         personality/decide GET:enclaves enclaves/{name} enclaves/{name}/members GET:enclaves/{name}/proposals
-        proposals/{proposal_id} GET:proposals/{proposal_id}/votes moderation/log""",
+        proposals/{proposal_id} GET:proposals/{proposal_id}/votes moderation/log
+        GET:debates debates/{debate_id} debates/{debate_id}/stances debates/{debate_id}/changes
+        citizens/{handle}/stances citizens/{handle}/followers citizens/{handle}/following""",
     ),
     (
         SIGNED_IN,
         """me me/credits me/tokens signals payments approvals approvals/history POST:citizens models costs
-        costs/calls posts/{post_id}/report seeds personas/preview personas/import teams tool-calls""",
+        costs/calls posts/{post_id}/report seeds personas/preview personas/import teams tool-calls
+        POST:debates surveys surveys/estimate""",
     ),
     (
         OWNER,
@@ -105,7 +110,8 @@ ROUTES = [
         PATCH:citizens/{handle} citizens/{handle}/pause citizens/{handle}/resume citizens/{handle}/retire
         citizens/{handle}/status citizens/{handle}/evolution/reset citizens/{handle}/lessons
         citizens/{handle}/lessons/{lesson_id} citizens/{handle}/memories
-        citizens/{handle}/rehearse
+        citizens/{handle}/rehearse citizens/{handle}/stances/{debate_id} surveys/{survey_id}
+        surveys/{survey_id}/answers surveys/{survey_id}/stop surveys/{survey_id}/resume
         citizens/{handle}/memories/{memory_id} enclaves/{name}/members/{handle} POST:enclaves/{name}/proposals
         seeds/{seed_id} seeds/{seed_id}/versions seeds/{seed_id}/register seeds/{seed_id}/export
         seeds/{seed_id}/origin seeds/{seed_id}/tools seeds/{seed_id}/bindings bindings/{binding_id}
@@ -129,7 +135,7 @@ ROUTES = [
         POST:citizens/{handle}/mood POST:citizens/{handle}/xp citizens/{handle}/multiplier
         citizens/{handle}/suspend citizens/{handle}/reinstate citizens/{handle}/release models/allow
         models/disallow models/test POST:enclaves POST:proposals/{proposal_id}/votes tool-servers
-        tool-servers/{name} tool-servers/{name}/refresh""",
+        tool-servers/{name} tool-servers/{name}/refresh debates/{debate_id}/close""",
     ),
 ]
 SOCKETS = {"live": "test_live.py: test_a_users_events_reach_only_that_user_live_or_on_catching_up"}
@@ -186,6 +192,8 @@ def one_of_everything(world):
         "stimulus_id": send_signal(alice, SECRET, private=True).pk,
         "draft_id": world.draft(ada, SECRET).pk,
         "team_id": made["teams"],
+        "debate_id": made["debates"],
+        "survey_id": made["surveys"],
         "binding_id": made["bindings"],
         "memory_id": ada.memories.get().pk,
         "token_id": alice.tokens.get().pk,

@@ -37,6 +37,7 @@ TYPED = {
     **dict.fromkeys(["password1", "password2", "new_password1", "new_password2"], NEW_PASSWORD),
     "email": "alice@example.org",
     "amount": "5",
+    "questions": "Why?",
     "destination": "https://hooks.example.org/in",
     "url": "https://paper.example.org/feed",
 }
@@ -130,6 +131,8 @@ def every_form(pages):
 
 
 def a_file(form):
+    if "questions" in form.values():
+        return SimpleUploadedFile("a.csv", b"text\nHow?")
     if "picture" in form.values():
         Image.new("RGB", (8, 8)).save(picture := io.BytesIO(), "PNG")
         return SimpleUploadedFile("a.png", picture.getvalue())
@@ -164,7 +167,8 @@ def sent_twice(browser, form, button):
             form.send(browser(), filled_in(form), button)
             yield form, every_row() != once
         for question in forms_in(response):
-            if "confirmed" not in str(form.tag) and question.tag.select_one("[name=confirmed]"):
+            asks = "[name=confirmed], [name=priced]:not([value=''])"
+            if not form.tag.select_one(asks) and question.tag.select_one(asks):
                 yield from sent_twice(browser, question, question.buttons()[0])
 
 

@@ -8,7 +8,6 @@ from django.db.models import F
 from citizens import queries
 from citizens.inference import calls
 from runtime import clock, jobs, leases
-from runtime.live.events import emit
 from runtime.llm import current
 from runtime.llm.base import ModelError
 from runtime.rounds import Rounds
@@ -63,8 +62,7 @@ def _store(survey: Survey, citizen_id: int, question: int, said: Said) -> None:
 def _end_lane(survey: Survey) -> None:
     running = Survey.objects.filter(pk=survey.pk, run=survey.run, state=State.RUNNING)
     running.update(lanes_left=F("lanes_left") - 1)
-    if running.filter(lanes_left=0).update(state=State.DONE):
-        emit("survey", user_id=survey.owner_id)
+    running.filter(lanes_left=0).update(state=State.DONE)
 
 
 def halt(survey_id: int, run: int, why: str) -> None:

@@ -12,7 +12,6 @@ from citizens import queries
 from citizens.inference import ledger, places
 from citizens.inference.availability import Availability, refusal_for
 from feed.classifier import classify
-from runtime.live.events import emit
 from runtime.llm import current, prices
 from runtime.models import Network
 from runtime.rates import require_room
@@ -124,7 +123,6 @@ def _run(survey: Survey) -> Survey:
     survey.save()
     for lane in range(lanes):
         answer_survey.enqueue(survey=survey.pk, run=survey.run, place=lane, lanes=lanes)
-    emit("survey", user_id=survey.owner_id)
     return survey
 
 

@@ -86,7 +86,7 @@ class PendingSessions:
         return outdated
 
     def _store_own(self) -> None:
-        """What concerns each citizen alone. Its marks, ties and stances must be as they were when it began."""
+        """What concerns each citizen alone. Its marks, ties and stances must be as when it began."""
         ids, before = list(self._records), self._readers
         marked, tied = marks.packed(ids, locking=True), circles.packed(ids, locking=True)
         acted = {

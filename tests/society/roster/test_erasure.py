@@ -174,7 +174,7 @@ def test_quotations_go_after_retention_has_removed_what_linked_them(world, model
     script(model, [SEARCH])
     approve(have_reply(world, reader, post), by=world.bob, text="Never at noon.")
     use(world, model, SEARCH)
-    assert 'Reply to "The tides turn' in Draft.objects.latest("id").prompt[-3]["content"]
+    assert 'says: "The tides turn' in Draft.objects.latest("id").prompt[-3]["content"]
     Errand.objects.all().delete()
     shown = [{"role": "user", "content": f"Reply to {quote(TIDES, 200)}"}, {"role": "user", "content": "Go."}]
     sharing = [world.draft(reader, text, prompt=shown) for text in ("One.", "Two.")]

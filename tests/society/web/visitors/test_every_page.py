@@ -11,6 +11,8 @@ from enclaves.actions import create_enclave, join
 from feed.actions import engagement
 from feed.actions.news import ingest
 from feed.actions.signals import send_signal
+from feed.debates.actions import open_debate, set_stance
+from feed.debates.stances import note_spread
 from feed.models import Stimulus
 from feed.news.item import NewsItem
 from feed.payments.actions import request_payment
@@ -21,6 +23,7 @@ from runtime.llm import current
 from society import open_network
 from society.bindings import chat
 from society.bindings.actions import bind
+from society.models import Answer
 from society.roster import founding
 from society.roster.personas import uploads
 from tests.scripted_model import scripted_model
@@ -31,10 +34,11 @@ PHONE, DESKTOP = {"width": 360, "height": 800}, {"width": 1280, "height": 900}
 PUBLIC = """/world /world?q=zebra&sort=top /posts/{post} /posts/{reply} /posts/{response}/why /enclaves
     /enclaves/odd /enclaves/odd/members /citizens /citizens/odd /stimuli /stimuli/{signal} /stimuli/{news}
     /moderation /about /pulse /sign-in /sign-up /password/reset /signals/new /nowhere
-    /posts/{response}/proof"""
+    /posts/{response}/proof /debates /debates/{debate}"""
 OWNERS = """/dashboard /citizens/new /citizens/odd/edit /citizens/odd/memory /citizens/odd/retire /approvals
     /approvals/history /signals /signals/new /costs /account /account/password /account/delete
-    /posts/{post}/report /enclaves/odd/proposals /payments/{payment}"""
+    /posts/{post}/report /enclaves/odd/proposals /payments/{payment} /debates/new
+    /citizens/odd/stances /ask /ask/{survey}"""
 SEEDS = """/seeds /seeds/new /seeds/import /seeds/import/{upload} /seeds/bare /seeds/bare/edit
     /seeds/bare/tools /seeds/bare/channels /seeds/bare/channels/new?platform=discord {binding} /chat/bare
     /teams {team} {team}/members {team}/messages {team}/settings"""
@@ -62,8 +66,23 @@ def fill(world):
     reject(world.draft(other, AWKWARD), by=world.alice, reason=AWKWARD)
     world.draft(other, AWKWARD, parent=post)
     world.settle()
+    debate = open_debate(AWKWARD, by=world.admin, tags=["m" * 60])
+    for stance in (-1, 1):
+        set_stance(odd, debate, stance, by=world.alice)
+        note_spread(debate)
+    world.post(odd, f"For. {AWKWARD}", debate=debate)
+    survey = open_network().as_user("alice").surveys.start(AWKWARD, scale=[1, 5], citizens=["odd"])
+    Answer.objects.create(survey_id=survey.id, citizen=odd, question=0, value=3)
+    opinions = {"debate": debate.pk, "survey": survey.id}
     news, response = Stimulus.objects.get(kind="news"), signal.responses.first()
-    return {"post": post.pk, "reply": reply.pk, "signal": signal.pk, "news": news.pk, "response": response.pk}
+    return {
+        "post": post.pk,
+        "reply": reply.pk,
+        "signal": signal.pk,
+        "news": news.pk,
+        "response": response.pk,
+        **opinions,
+    }
 
 
 def fill_seeds(world):
