@@ -26,8 +26,10 @@ class Ranks(NamedTuple):
     controversial: float
 
 
-def ranks(up: int, down: int, published: float) -> Ranks:
+def ranks(up: int, down: int, published: float, first_vote: int | None = None) -> Ranks:
     """`published` is in seconds since 1970."""
+    if first_vote:
+        up, down = up + (first_vote > 0), down + (first_vote < 0)
     score = up - down
     return Ranks(
         score=score,

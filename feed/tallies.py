@@ -11,6 +11,7 @@ from pydantic_core import from_json
 from citizens.actions.standing import Receipt, Receipts, settle
 from citizens.models import Citizen
 from citizens.personality import has_perk
+from citizens.personality.opinions import UNDECIDED
 from runtime import bulk, clock, hooks, meaning
 from runtime.live.events import emit
 from runtime.meaning import Vector
@@ -85,6 +86,16 @@ def by_id(post_ids: Collection[int]) -> list[Tally]:
 def _tally(row: Any) -> Tally:
     ranked, words, vector = Ranks._make(row[7:12]), frozenset(row[12].split()), meaning.unpack(row[13])
     return Tally(*row[:7], ranked, words, vector, *row[14:])  # type: ignore[call-arg]
+
+
+def bridges(post_ids: Collection[int]) -> dict[int, int]:
+    """For each post, its upvotes from the side of its debate that gave it fewer."""
+    sql = f"""SELECT v.post_id, COUNT(CASE WHEN s.stance >= %s THEN 1 END),
+            COUNT(CASE WHEN s.stance <= %s THEN 1 END)
+        FROM feed_vote v JOIN feed_post p ON p.id = v.post_id
+        JOIN feed_stance s ON s.debate_id = p.debate_id AND s.citizen_id = v.citizen_id
+        WHERE v.post_id IN {bulk.among(post_ids)} AND value > 0 GROUP BY v.post_id"""
+    return {pk: min(sides) for pk, *sides in bulk.select(sql, UNDECIDED, -UNDECIDED)} if post_ids else {}
 
 
 def withdrawn(post_ids: Collection[int]) -> set[int]:
@@ -178,10 +189,10 @@ class Sheet:
     def _count(self) -> list[int]:
         """Returns the posts that a downvote has left in dispute."""
         posts = {post.id: post for post in (*self.views, *self._gains)}
-        columns = ", ".join(("id", "CAST(published_at AS TEXT)", *_COUNTERS))
+        columns = ", ".join(("id", "CAST(published_at AS TEXT)", "first_vote", *_COUNTERS))
         sql = f"SELECT {columns} FROM feed_post WHERE id IN {bulk.among(posts)}"
         only_viewed, changed, disputed = [], [], []
-        for pk, at, up, down, boosts, views, weight, given in bulk.select(sql) if posts else ():
+        for pk, at, first, up, down, boosts, views, weight, given in bulk.select(sql) if posts else ():
             views += self.views[posts[pk]]
             if (gain := self._gains.get(posts[pk])) is None:
                 only_viewed.append((views, pk))
@@ -192,7 +203,7 @@ class Sheet:
                 for name in gain.emoji:
                     emoji[name] = emoji.get(name, 0) + 1
                 given = bulk.as_json(emoji)
-            ranked = ranks(up, down, bulk.time_of(at).timestamp())
+            ranked = ranks(up, down, bulk.time_of(at).timestamp(), first)
             changed.append((up, down, boosts + gain.boosts, views, weight, given, *ranked, pk))
             if gain.downvotes and weight >= self._network.review_threshold and weight > up:
                 disputed.append(pk)

@@ -15,10 +15,17 @@ class VirtualClock:
 
 
 _virtual: list[VirtualClock] = []
+_lead = timedelta()
 
 
 def now() -> datetime:
-    return _virtual[-1].now if _virtual else datetime.now(UTC)
+    return _virtual[-1].now if _virtual else datetime.now(UTC) + _lead
+
+
+def carry_on_from(moment: datetime) -> None:
+    """For a world that was advanced into the future: its time goes on from there, and never back."""
+    global _lead
+    _lead = max(timedelta(), moment - real_now())
 
 
 def is_virtual() -> bool:

@@ -31,6 +31,19 @@ def fresh_seed() -> int:
 class Network(Row):
     """The one row of settings that an admin changes while the network runs."""
 
+    class Origin(models.TextChoices):
+        LIVE = "live"
+        SIMULATION = "simulation"
+        FORK = "fork"
+
+    class FeedOrder(models.TextChoices):
+        PERSONAL = "personal"
+        NEW = "new"
+        HOT = "hot"
+        FOLLOWING = "following"
+        LIKE_MINDED = "like_minded"
+        BRIDGING = "bridging"
+
     name = models.SlugField(default="wunderland-main")
     paused = models.BooleanField(default=False, help_text="Nobody browses or writes, and news is not polled.")
     pace_seconds = models.PositiveIntegerField(
@@ -114,6 +127,22 @@ class Network(Row):
     follow_rate = models.FloatField(
         default=1, validators=_between(0, 10), help_text="Scales the chance of a new follow. 0: none is made."
     )
+    feed_order = models.CharField(
+        max_length=15,
+        choices=FeedOrder,
+        default=FeedOrder.PERSONAL,
+        help_text="What citizens are shown first. Personal: the order that each one's traits prefer.",
+    )
+    scores_visible = models.BooleanField(default=True, help_text="Whether citizens see a post's score.")
+    score_sway = models.FloatField(
+        default=0, validators=_between(0, 1), help_text="How much a score that is seen decides a vote."
+    )
+    first_vote_up = models.FloatField(
+        default=0, validators=_between(0, 0.5), help_text="The share of posts that start with a score of 1."
+    )
+    first_vote_down = models.FloatField(
+        default=0, validators=_between(0, 0.5), help_text="The share that start with −1."
+    )
     sign_up_open = models.BooleanField(default=True)
     history_days = models.PositiveIntegerField(
         default=7, validators=_between(1, 3_650), help_text="How long sessions and mood history are kept."
@@ -138,6 +167,9 @@ class Network(Row):
     auditor_model = models.CharField(max_length=200, blank=True)
     fallback_models = models.JSONField(default=list, blank=True)
     founded = models.BooleanField(default=False, editable=False)
+    origin = models.CharField(max_length=10, choices=Origin, default=Origin.LIVE, editable=False)
+    simulated_until = models.DateTimeField(null=True, editable=False, help_text="History up to it is kept.")
+    wordless = models.BooleanField(default=False, editable=False, help_text="Its posts have no text.")
     debates_begun = models.BooleanField(default=False, editable=False)
     random_seed = models.BigIntegerField(default=fresh_seed, editable=False)
     xp_merged_to = models.BigIntegerField(default=0, editable=False, help_text="An id in the XP ledger.")

@@ -14,7 +14,7 @@ import environ
 from csp.constants import NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
 
-from runtime import env_file
+from runtime import env_file, isolation
 from runtime.llm.providers import provider_with_key
 from runtime.solana.keys import require_usable
 
@@ -26,6 +26,10 @@ WUNDERLAND_HOME = data_folder()
 env = environ.Env()
 for _name, _value in env_file.read(WUNDERLAND_HOME / ".env").items():
     os.environ.setdefault(_name, _value)
+
+WUNDERLAND_FORK = (WUNDERLAND_HOME / isolation.FORK_MARKER).exists()
+if WUNDERLAND_FORK:
+    os.environ.update(isolation.CUT_OFF)
 
 
 def _text(name: str, default: str = "") -> str:

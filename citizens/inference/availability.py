@@ -70,9 +70,11 @@ class Availability:
 
     def stops(self, seed: Seed) -> str:
         """Its hindrance, unless a model that failed is due another try."""
-        return "" if self.writers(seed) else self.hindrance(seed)
+        return "" if self.network.wordless or self.writers(seed) else self.hindrance(seed)
 
     def hindrance_to_all(self) -> str:
+        if self.network.wordless:
+            return ""
         hindrances = [self.hindrance(seed) for seed in kinds_of_seed()] or [self.hindrance(None)]
         return hindrances[0] if all(hindrances) else ""
 
@@ -112,6 +114,8 @@ class Availability:
 
 
 def anyone_can_write(network: Network) -> bool:
+    if network.wordless:
+        return True
     availability = Availability(network)
     return bool(availability.writers(None)) or (
         len(availability.names) > 1 and any(map(availability.writers, kinds_of_seed()))

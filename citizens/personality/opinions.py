@@ -77,6 +77,13 @@ def swayed(leaning: Scores, agreed: float, sway: float) -> Scores:
     return skip, up * (1 + pull), down - 0.3 * pull, read, comment - 0.2 * pull, create
 
 
+def herded(leaning: Scores, score: int, sway: float) -> Scores:
+    """The scores of actions for a post whose score is seen. The first few votes count most."""
+    skip, up, down, read, comment, create = leaning
+    pull = sway * math.tanh(score / 2)
+    return skip, up * (1 + pull), down * (1 - pull), read, comment, create
+
+
 def side(stance: float) -> str:
     return "for" if stance >= UNDECIDED else "against" if stance <= -UNDECIDED else "undecided"
 

@@ -11,7 +11,7 @@ from citizens.models import Citizen, Seed
 from citizens.personality.relevance import keywords
 from citizens.personality.ties import reply_encounter
 from enclaves.models import Enclave
-from feed import said, search
+from feed import outline, said, search
 from feed.models import MAX_POST_LENGTH, Debate, Post, Signal, Stimulus
 from feed.provenance import signing
 from feed.ranking import ranks
@@ -19,6 +19,7 @@ from feed.tallies import Actor
 from feed.tone import HOSTILE, tone
 from runtime import clock, hooks
 from runtime.live.events import emit
+from runtime.models import Network
 from runtime.refusals import Refusal
 from runtime.transactions import write
 from runtime.validation import clean_text
@@ -42,8 +43,14 @@ def publish_post(
     stance: float | None = None,
 ) -> Post:
     require_may_write(author, parent)
-    text = clean_text("text", text, MAX_POST_LENGTH)
-    enclave = parent.enclave if parent else enclave
+    network, enclave = Network.current(), parent.enclave if parent else enclave
+    rng = network.chance("post", author.pk, author.last_wrote_at)
+    first_vote = _first_vote(network, rng.random())
+    if text := clean_text("text", text, MAX_POST_LENGTH, required=not network.wordless):
+        topics, sounds = keywords(text, stimulus.title if stimulus else ""), tone(text)
+    else:
+        topics = outline.topics(author, parent or debate or stimulus, rng)
+        sounds = outline.tone(author, stance, parent, rng)
     post = Post(
         author=author,
         enclave=enclave,
@@ -54,9 +61,10 @@ def publish_post(
         mood=mood or author.mood.value,
         edited=edited,
         private=bool(stimulus and stimulus.private),
-        keywords=" ".join(sorted(keywords(text, stimulus.title if stimulus else "", *enclave.tags))),
-        **tone(text)._asdict(),
-        **ranks(0, 0, clock.now().timestamp())._asdict(),
+        keywords=" ".join(sorted(topics | keywords(*enclave.tags))),
+        first_vote=first_vote,
+        **sounds._asdict(),
+        **ranks(0, 0, clock.now().timestamp(), first_vote)._asdict(),
     )
     if parent:
         post.parent, post.root_id, post.depth = parent, parent.root_id or parent.pk, parent.depth + 1
@@ -92,6 +100,13 @@ def publish_post(
         if _has_bindings(author):
             hooks.share_post(post=post.pk)
     return post
+
+
+def _first_vote(network: Network, draw: float) -> int | None:
+    """0 for a post that might have had one."""
+    if not (network.first_vote_up or network.first_vote_down):
+        return None
+    return (draw < network.first_vote_up) - (draw >= 1 - network.first_vote_down)
 
 
 def require_may_write(author: Citizen, parent: Post | None) -> None:

@@ -59,6 +59,7 @@ class Post(Row):
     review_weight = models.PositiveIntegerField(default=0, help_text="Downvotes, an Ambassador's twice.")
 
     # See `feed.ranking`.
+    first_vote = models.SmallIntegerField(null=True, blank=True, help_text="Given at random, by nobody.")
     score = models.IntegerField(default=0)
     hot = models.FloatField(default=0)
     rising = models.FloatField(default=0)

@@ -5,6 +5,7 @@ from email.message import Message
 from bs4 import BeautifulSoup, ParserRejectedMarkup
 
 from runtime.http import FetchError, PrivateAddress, fetch
+from runtime.isolation import require_no_fork
 from runtime.refusals import Refusal
 
 from .item import NewsItem, news_item
@@ -20,6 +21,7 @@ FURNITURE = ["script", "style", "noscript", "template", "svg", "nav", "aside", "
 
 def read_page(url: str) -> NewsItem:
     """The page's title, with its description or else its first paragraphs."""
+    require_no_fork()
     try:
         reply = fetch(url, headers={"accept": ", ".join(PAGE_TYPES)}, timeout=10, public_only=True)
     except PrivateAddress as error:

@@ -63,9 +63,9 @@ def _next_after(place: Place, posts: QuerySet[Any], as_of: int, most: int) -> di
     """Ids, with the rank that each had."""
     field = place.order.lstrip("-")
     then = (
-        (getattr(ranks(up, down, at.timestamp()), field), pk)
-        for pk, at, up, down in posts.exclude(pk=place.id).values_list(
-            "pk", "published_at", *counts_as_of(as_of)
+        (getattr(ranks(up, down, at.timestamp(), first), field), pk)
+        for pk, at, first, up, down in posts.exclude(pk=place.id).values_list(
+            "pk", "published_at", "first_vote", *counts_as_of(as_of)
         )
     )
     following = (ranked for ranked in then if ranked < (place.value, place.id))

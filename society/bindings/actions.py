@@ -6,6 +6,7 @@ from accounts.access import require_owner
 from accounts.models import User
 from citizens.models import Seed
 from runtime.addresses import is_plainly_private
+from runtime.isolation import require_no_fork
 from runtime.refusals import Refusal
 from runtime.sealing import seal
 from runtime.transactions import write
@@ -121,6 +122,7 @@ def _set_destination(binding: Binding, destination: object, by: User) -> None:
     destination = clean_text("destination", destination, MAX_DESTINATION_LENGTH, required=False)
     platform = platforms.named(binding.platform)
     if destination:
+        require_no_fork()
         _check_destination(platform, destination, by)
     if platform.is_webhook and not binding.sealed_signing_secret:
         binding.sealed_signing_secret = seal(webhook.new_secret())

@@ -64,10 +64,9 @@ def _give_the_floor(debate: Debate, network: Network) -> None:
     given = debate.wishes.exclude(state__in=[Wish.State.SILENT, Wish.State.LAPSED])
     waiting = debate.stances.filter(interest__gte=CARES, citizen__state=Citizen.State.ACTIVE)
     waiting = waiting.exclude(citizen__in=given.values("citizen")).order_by("-interest", "citizen")
-    rng = network.chance("floor", debate.pk)
     for side in ("against", "for") if given.count() % 2 else ("for", "against"):
         keen = dict(waiting.filter(SIDES[side]).values_list("citizen", "interest")[:LOOKED_AT])
-        asked = sorted(keen, key=lambda pk: -keen[pk] * rng.random())[:ASKED]
+        asked = sorted(keen, key=lambda pk: -keen[pk] * network.chance("floor", debate.claim, pk).random())[:ASKED]
         citizens = queries.citizens().in_bulk(asked)
         for citizen in damage.sound([citizens[pk] for pk in asked]):
             impulse = Impulse(Wish.Occasion.DEBATE, keen[citizen.pk], "high")

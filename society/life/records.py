@@ -29,7 +29,7 @@ class Session(Record):
     id: int
     citizen: int
     at: datetime
-    sort: Annotated[str, one_of(*SORTS)]
+    sort: Annotated[str, one_of(*SORTS, "following", "like_minded", "bridging")]
     enclaves_visited: list[str]
     posts_read: int
     votes_cast: int

@@ -155,7 +155,7 @@ def route_post(*, post: int) -> jobs.Commit:
     """A post is remembered, a reply reaches whom it answers, and a newcomer's first posts reach mentors."""
     published = Post.objects.select_related("author", "parent").get(pk=post)
     author = published.author
-    if vector := None if published.hidden else embedding.packed(published.text):
+    if vector := None if published.hidden or not published.text else embedding.packed(published.text):
         published.vector = vector
     unprompted = Wish.objects.filter(draft__post=post, unprompted=True).exists()
     reach_answered = _reaching_the_answered(published)
@@ -193,7 +193,7 @@ def _reaching_the_answered(reply: Post) -> jobs.Commit:
     repliers = Post.objects.filter(root=parent).values_list("author", flat=True)
     priority = "high" if parent.depth == 0 and parent.author_id not in repliers else "low"
     impulse = Impulse(Wish.Occasion.REPLY, fit, priority, ADDRESSED_THRESHOLD, addressed=True)
-    delay = network.pace_seconds * network.chance("answer", reply.pk).uniform(0.05, 0.25)
+    delay = network.pace_seconds * network.chance("answer", parent.author_id, reply.author_id).uniform(0.05, 0.25)
     return lambda: wishes.consider(answered.get(), impulse, network, parent=reply, delay=delay)
 
 

@@ -67,6 +67,11 @@ class Settings(Record):
     backfire: float = 0.05
     agreement_sway: float = 0.7
     follow_rate: float = 1
+    feed_order: str = "personal"
+    scores_visible: bool = True
+    score_sway: float = 0
+    first_vote_up: float = 0
+    first_vote_down: float = 0
     sign_up_open: bool
     history_days: int
     ledger_days: int = Field(default=7, description="0 keeps every XP entry and model call for good.")

@@ -1,6 +1,6 @@
 """Removing what is only of passing interest. Posts, drafts, votes and signals are kept for good."""
 
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from axes.models import AccessAttempt
@@ -29,11 +29,13 @@ BATCH = 5000
 def tidy() -> None:
     network = Network.current()
     history = clock.ago(days=network.history_days)
-    finished = Wish.objects.exclude(state__in=[Wish.State.WAITING, Wish.State.WRITING])
+    finished = Wish.objects.exclude(state__in=[Wish.State.WAITING, Wish.State.WRITING]).filter(draft__due_at=None)
+    simulating = network.origin != Network.Origin.LIVE and clock.is_virtual()
+    kept = clock.now() if simulating else network.simulated_until or datetime.fromtimestamp(0, UTC)
     outdated: list[QuerySet[Any]] = [
-        Session.objects.filter(at__lt=history),
-        MoodChange.objects.filter(at__lt=history),
-        finished.filter(created_at__lt=history, draft__due_at=None).exclude(occasion=Wish.Occasion.SIGNAL),
+        Session.objects.filter(at__gt=kept, at__lt=history),
+        MoodChange.objects.filter(at__gt=kept, at__lt=history),
+        finished.filter(created_at__gt=kept, created_at__lt=history).exclude(occasion=Wish.Occasion.SIGNAL),
         _old_calls(network.ledger_days),
         Sample.objects.filter(created_at__lt=clock.ago(days=1)),
         SignIn.objects.filter(expire_date__lt=clock.real_now()),

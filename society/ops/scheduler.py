@@ -1,6 +1,7 @@
 """The heartbeat. A tick only reads, and queues a job for whatever is due; two at once double nothing."""
 
 from collections.abc import Callable
+from datetime import datetime
 from typing import Any
 
 from django.conf import settings
@@ -43,12 +44,21 @@ def tick() -> None:
     if not Status.objects.filter(part="scheduler", at__gt=clock.ago(seconds=HEARTBEAT_SECONDS)).exists():
         with write():
             Status(part="scheduler", state=Status.State.READY).save()
+            if network.origin == Network.Origin.SIMULATION and not clock.is_virtual():
+                Network.objects.update(origin=Network.Origin.LIVE)
             if not tidy.unfinished().exists():  # it queues itself, unless it failed
                 tidy.enqueue_at(clock.after(minutes=10))
 
 
 def is_running() -> bool:
-    return Status.objects.filter(part="scheduler", at__gt=clock.ago(seconds=2 * HEARTBEAT_SECONDS)).exists()
+    lately = clock.ago(seconds=2 * HEARTBEAT_SECONDS), clock.after(seconds=2 * HEARTBEAT_SECONDS)
+    return Status.objects.filter(part="scheduler", at__range=lately).exists()
+
+
+def last_moment() -> datetime:
+    """How far the world's time has got."""
+    beats = Status.objects.filter(part="scheduler").values_list("at", flat=True)
+    return max(filter(None, [*beats, Network.current().simulated_until]), default=clock.now())
 
 
 def what_runs_it() -> str:

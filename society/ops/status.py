@@ -8,6 +8,7 @@ from citizens import queries as citizen_queries
 from citizens.inference.availability import Availability, kinds_of_seed
 from citizens.models import Citizen
 from enclaves.models import Enclave
+from feed import outline
 from feed.models import Source, Stimulus
 from feed.queries.posts import public_count
 from runtime import sealing
@@ -48,6 +49,8 @@ def stats() -> dict[str, Any]:
 
 def why_nobody_writes(network: Network, *, staff: bool = False) -> str:
     """For the banner; nothing if all is well. A fault's detail may name a server, so it is for staff."""
+    if network.wordless and not network.paused:
+        return outline.NOTICE
     availability = Availability(network)
     notice = outage(availability, None)
     if notice and not network.paused and not all(outage(availability, seed) for seed in kinds_of_seed()):

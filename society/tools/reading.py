@@ -6,6 +6,7 @@ from bs4 import BeautifulSoup, ParserRejectedMarkup, UnicodeDammit
 
 from feed.news.webpage import FURNITURE, PAGE_TYPES
 from runtime.http import FetchError, PrivateAddress, fetch
+from runtime.isolation import require_no_fork
 from runtime.refusals import Refusal
 
 MAX_CHARACTERS = 500_000
@@ -13,6 +14,7 @@ TEXT_TYPES = ("text/plain", "text/markdown", "text/csv", "application/json")
 
 
 def read_url(url: str) -> str:
+    require_no_fork()
     try:
         reply = fetch(url, headers={"accept": ", ".join(PAGE_TYPES + TEXT_TYPES)}, public_only=True)
     except FetchError as error:

@@ -15,6 +15,7 @@ from accounts.access import require_staff
 from accounts.models import User
 from feed.news.text import web_link
 from runtime import clock, jobs
+from runtime.isolation import require_no_fork
 from runtime.refusals import Refusal, forbidden, not_found
 from runtime.sealing import seal, unseal
 from runtime.transactions import write
@@ -114,6 +115,7 @@ def _require_superuser(user: User) -> None:
 
 
 def _checked(url: str, command: Sequence[str], secrets: Mapping[str, str]) -> Connection:
+    require_no_fork()
     if bool(url) == bool(command):
         raise InvalidField("url", "give either a URL or a command.")
     if url and not web_link(url):

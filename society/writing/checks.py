@@ -141,10 +141,11 @@ def submit(
     """
     require_may_write(citizen, parent)
     limits.require_queue_room(citizen)
-    text = clean_text("text", text, MAX_POST_LENGTH)
-    enclave = parent.enclave if parent else enclave
-    flags = [*enclave_holds(enclave, text, needs_source=not (parent or (stimulus and stimulus.url))), *held]
-    if citizen.quarantined_until(Network.current()):
+    network, enclave = Network.current(), parent.enclave if parent else enclave
+    text = clean_text("text", text, MAX_POST_LENGTH, required=not network.wordless)
+    sourced = parent or (stimulus and stimulus.url)
+    flags = [*(enclave_holds(enclave, text, needs_source=not sourced) if text else ()), *held]
+    if citizen.quarantined_until(network):
         flags.append("A new citizen's drafts all need approval while it is in quarantine.")
     if debate := debate or stances.debate_around(parent, stimulus):
         record |= {

@@ -73,6 +73,8 @@ class Lineup:
             return None
         full: set[str] = set()
         for entry in self._waiting(full):
+            if self.network.wordless:
+                return entry
             if (model := self._model(entry)) and model not in full:
                 if self._has_place(model, entry):
                     return entry

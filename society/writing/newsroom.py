@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 from functools import partial
 from itertools import starmap
 from random import Random
+from typing import Any
 
 from django.db import OperationalError
 from django.db.models import Max, QuerySet
@@ -100,8 +101,13 @@ def _fill_places(network: Network) -> None:
                 wish = _wishes().get(pk=entry.pk)
                 if reason := wishes.obstacle(wish, network):
                     close(wish, State.SILENT, reason)
+                elif network.wordless:
+                    _start(wish)
+                    _file_without_words(wish, network)
+                    lineup = Lineup(network)
                 else:
                     _start(wish)
+                    write_draft.enqueue(wish=wish.pk)
                     lineup.start(entry)
         except OperationalError:
             raise
@@ -122,7 +128,10 @@ def _start(wish: Wish) -> None:
         apply_mood_delta(wish.citizen, ACTION_DELTAS[action], cause)
     if wish.stimulus:
         emit_stimulus(wish.stimulus)
-    write_draft.enqueue(wish=wish.pk)
+
+
+def _chance(wish: Wish, network: Network) -> Random:
+    return network.chance("write", wish.citizen_id, wish.citizen.last_wrote_at, wish.occasion, wish.tries)
 
 
 @jobs.slow("society.write", queue="model", lease_seconds=LEASE_SECONDS, at_once=None, errors=2)
@@ -136,7 +145,7 @@ def write_draft(*, wish: int) -> jobs.Commit:
 
 def _write(writing: Wish) -> jobs.Commit:
     wish = writing.pk
-    rng = Network.current().chance("write", wish, writing.tries)
+    rng = _chance(writing, Network.current())
     # With tools it is briefed twice, and must come to the same subject both times.
     picking = Random(wish) if writing.citizen.seed.allowed_tools else rng
     enclave = briefing.enclave_for(writing, picking)
@@ -193,25 +202,37 @@ def _file(
     if fault := repeats(text, since=last_draft):
         drop(wish, fault)
         return
+    _submit(
+        wish,
+        text,
+        enclave=enclave,
+        debate=briefing.debate_for(wish) if brief.claim else None,
+        stance=brief.stance,
+        mood=brief.mood.value,
+        model=answer.model[:200],
+        prompt=[asdict(message) for message in answer.requests[0].messages],
+        **vetted,
+    )
+
+
+def _file_without_words(wish: Wish, network: Network) -> None:
+    _submit(wish, "", enclave=briefing.enclave_for(wish, _chance(wish, network)), debate=wish.debate)
+
+
+def _submit(wish: Wish, text: str, **details: Any) -> None:
     citizen, network = wish.citizen, Network.current()
     pad = citizen.pad
     try:
         wish.draft = submit(
             citizen,
             text,
-            enclave=enclave,
             parent=wish.parent,
             stimulus=wish.stimulus,
-            debate=briefing.debate_for(wish) if brief.claim else None,
-            stance=brief.stance,
             occasion=wish.occasion,
-            mood=brief.mood.value,
             pad=[round(part, 3) for part in pad],
             urge=wish.urge,
             threshold=wish.threshold,
-            model=answer.model[:200],
-            prompt=[asdict(message) for message in answer.requests[0].messages],
-            **vetted,
+            **details,
         )
     except Refusal as refusal:
         close(wish, State.SILENT, refusal.message)

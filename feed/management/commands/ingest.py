@@ -10,6 +10,7 @@ from feed.news.parsing import parse_news
 from feed.polling import read_reply, request_headers
 from runtime import commands
 from runtime.http import MAX_BYTES, FetchError, fetch
+from runtime.isolation import require_no_fork
 from runtime.refusals import Refusal
 
 
@@ -31,6 +32,7 @@ class Command(commands.Command):
 def read_source(place: str) -> tuple[list[NewsItem], str]:
     """The items at a path or URL, and a short name for where they came from."""
     if place.lower().startswith(("http://", "https://")):
+        require_no_fork()
         try:
             return read_reply(fetch(place, headers=request_headers(place))), urlsplit(place).hostname or ""
         except FetchError as error:

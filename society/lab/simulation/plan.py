@@ -1,6 +1,6 @@
 """What a simulation is asked to do."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -23,6 +23,13 @@ class News(NamedTuple):
     source_name: str
 
 
+class Timed(NamedTuple):
+    """It happens at the end of the step in which its hour falls."""
+
+    hours: float
+    happen: Callable[[], object]
+
+
 @dataclass(frozen=True)
 class Plan:
     citizens: int
@@ -33,6 +40,8 @@ class Plan:
     founders: bool = False
     debates: Sequence[Debate] = ()
     """Unsaved. They open at the start."""
+    timeline: Sequence[Timed] = ()
+    words: bool = True
 
     def __post_init__(self) -> None:
         fewest = len(founding.founder_details()) if self.founders else 1

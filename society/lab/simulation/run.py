@@ -12,10 +12,9 @@ from django.db import connection
 from citizens.inference.availability import Availability
 from citizens.inference.budgets import RENEWAL, OverBudget
 from feed.actions.news import ingest
-from feed.models import Post
 from feed.provenance import signing
 from moderation.models import Draft
-from runtime import clock
+from runtime import bulk, clock
 from runtime.llm import current
 from runtime.llm.base import ModelError
 from runtime.models import Network, Status
@@ -35,6 +34,8 @@ Progress = Callable[[float, int], None]
 def run(plan: Plan, virtual: clock.VirtualClock, progress: Progress, tick: Callable[[], None]) -> None:
     """Raises ModelError if the model stops working or its budget is spent. Everything up to then is kept."""
     news, total, elapsed, posts = deque(plan.news), plan.hours * 3600, 0.0, 0
+    timeline = deque(sorted(plan.timeline, key=lambda timed: timed.hours))
+    words = not Network.current().wordless
 
     def done() -> float:
         return max(elapsed / total if total else 1.0, posts / plan.posts if plan.posts else 0.0)
@@ -44,18 +45,23 @@ def run(plan: Plan, virtual: clock.VirtualClock, progress: Progress, tick: Calla
         _without_syncing(),
         _collecting_seldom(),
         signing.repeatable(plan.seed),
+        _keeping_history(),
         Rounds() as rounds,
     ):
-        current.start()
+        if words:
+            current.start()
         while True:
             while news and len(plan.news) - len(news) <= done() * len(plan.news):
                 item, source_name = news.popleft()
                 ingest([item], source_name=source_name)
+            while timeline and timeline[0].hours * 3600 <= elapsed:
+                timeline.popleft().happen()
             for posts in _work(tick, rounds):
                 progress(done(), posts)
                 if plan.posts and posts >= plan.posts:
                     return
-            _require_model(last_step=elapsed >= total)
+            if words:
+                _require_model(last_step=elapsed >= total)
             progress(done(), posts)
             if elapsed >= total:
                 return
@@ -68,7 +74,15 @@ def _work(tick: Callable[[], None], rounds: Rounds) -> Iterator[int]:
     """Do everything that is due, giving the number of posts after each job."""
     tick()
     while rounds.step():
-        yield Post.objects.count()
+        yield bulk.select("SELECT COUNT(*) FROM feed_post")[0][0]
+
+
+@contextmanager
+def _keeping_history() -> Iterator[None]:
+    try:
+        yield
+    finally:
+        Network.objects.update(simulated_until=clock.now())
 
 
 def _require_model(*, last_step: bool) -> None:

@@ -1,6 +1,6 @@
 """Making the world that a simulation starts from."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 
@@ -42,14 +42,16 @@ def _require_no_world() -> None:
 
 
 @write()
-def populate(plan: Plan) -> None:
-    Network.objects.update(random_seed=plan.seed)
+def populate(plan: Plan, prepare: Callable[[User], object] = lambda admin: None) -> None:
+    """`prepare` may add citizens or change them, before any debate opens."""
+    Network.objects.update(random_seed=plan.seed, origin=Network.Origin.SIMULATION, wordless=not plan.words)
     admin = User.objects.get(username=founding.ADMIN)
     founders = founding.create_founders(admin) if plan.founders else []
     for founder in founders:
         reconfigure(founder, by=admin, require_approval=False)
     for _ in islice(population.generate(admin, plan.seed), plan.citizens - len(founders)):
         pass
+    prepare(admin)
     for debate in plan.debates:
         begin(debate)
     wake_gently(Network.current())

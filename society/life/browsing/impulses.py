@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
-from random import Random
 from typing import NamedTuple
 
 from citizens import queries
@@ -52,7 +51,7 @@ def strongest(
     return sorted(felt, key=lambda each: (-each.rank, each.citizen_id))
 
 
-def follow(felt: Sequence[Felt], network: Network, rng: Random) -> None:
+def follow(felt: Sequence[Felt], network: Network) -> None:
     """As many as the model could serve become wishes. Use within a `write()`."""
     places = wishes.backlog_ranks(network)[: network.drafts_per_minute] if felt else []
     # One that does not beat its place would lapse at once.
@@ -60,7 +59,7 @@ def follow(felt: Sequence[Felt], network: Network, rng: Random) -> None:
     citizens = queries.citizens().in_bulk([each.citizen_id for each in placed])
     posts = Post.objects.in_bulk([each.post_id for each in placed if each.post_id])
     for _, citizen_id, impulse, post_id in placed:
-        citizen = citizens[citizen_id]
+        citizen, rng = citizens[citizen_id], network.chance("subject", citizen_id)
         if post_id:
             wishes.consider(citizen, impulse, network, parent=posts[post_id])
         elif rng.random() < NEWS_OVER_MUSING and (news := routing.unclaimed_news_for(citizen)):

@@ -30,7 +30,7 @@ class PendingSessions:
     """Making one reads and thinks, and changes nothing in the world."""
 
     def __init__(self, ids: list[int], network: Network, shelves: Shelves) -> None:
-        self._network, self._now, self._rng = network, clock.now(), network.chance("browse", ids[0])
+        self._network, self._now = network, clock.now()
         self._readers = readers.Readers(ids, network, self._now)
         self._nudges = bulk.select(
             f"SELECT id, citizen_id, post_id, reason FROM feed_nudge WHERE citizen_id IN {bulk.among(ids)}"
@@ -127,8 +127,8 @@ class PendingSessions:
         if followed := [nudge[0] for nudge in self._nudges if nudge[1] in self._records]:
             Nudge.objects.filter(pk__in=followed).delete()
         felt = [each for each in self._impulses if each.citizen_id in self._records]
-        impulses.follow(felt, self._network, self._rng)
-        perks.exercise(sessions, self._rng)
+        impulses.follow(felt, self._network)
+        perks.exercise(sessions, self._network)
 
     def _store_citizens(self) -> None:
         """A mood that something else has moved meanwhile keeps that change too."""

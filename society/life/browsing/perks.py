@@ -17,6 +17,7 @@ from enclaves import proposals
 from enclaves.actions import create_enclave, join, require_may_found
 from enclaves.models import Enclave, Proposal
 from runtime import clock
+from runtime.models import Network
 from runtime.refusals import Refusal
 from runtime.transactions import write
 from society.life import routing
@@ -28,13 +29,14 @@ INITIATIVE = 0.05
 FOUNDING_MEMBERS = 3
 
 
-def exercise(sessions: Sequence[tuple[Reader, Outcome]], rng: Random) -> None:
+def exercise(sessions: Sequence[tuple[Reader, Outcome]], network: Network) -> None:
     """Use within a `write()`. A citizen is loaded only if it has something to do."""
     any_open = cache(Proposal.objects.filter(state=Proposal.State.OPEN).exists)
     lowest = PERK_LEVELS["custom_topics"].value
     for reader, outcome in sessions:
         if reader.level < lowest:
             continue
+        rng = network.chance("perks", reader.id)
         adopts, founds = (rng.random() < INITIATIVE * reader.traits.openness for _ in range(2))
         votes = has_perk(reader.level, "governance_vote") and any_open()
         if not (adopts or founds or votes):

@@ -70,6 +70,9 @@ def _customs(network: Network, now: datetime) -> Customs:
         Constants._make(getattr(network, name) for name in Constants._fields),
         network.follow_rate,
         {pk: (quiet - now) / (quiet - opened) for pk, opened, quiet in debates},
+        "" if network.feed_order == Network.FeedOrder.PERSONAL else str(network.feed_order),
+        network.scores_visible,
+        network.score_sway,
     )
 
 

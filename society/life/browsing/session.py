@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 from operator import attrgetter
 from random import Random
 from typing import NamedTuple, Protocol
@@ -29,6 +29,8 @@ from citizens.taste import Taste
 from feed.debates.stances import Held, Move
 from feed.marks import Marks
 from feed.tallies import Tally
+
+from . import orders
 
 BOOST_RELEVANCE = 0.5
 FOLLOWED_FIRST = 4
@@ -60,6 +62,7 @@ class Offer(Protocol):
     def shelf(self, enclave_id: int, sort: str) -> Sequence[Tally]: ...
     def debate(self, debate_id: int) -> Sequence[Tally]: ...
     def replies(self, post: Tally) -> Sequence[Tally]: ...
+    def bridges(self, posts: Sequence[Tally]) -> Mapping[int, int]: ...
     @property
     def brought_by(self) -> Mapping[int, Sequence[Tally]]: ...
 
@@ -71,6 +74,10 @@ class Customs(NamedTuple):
     follow_rate: float
     attention: Mapping[int, float]
     """For each open debate: from 1 when it opens, to 0 when it goes quiet."""
+    order: str = ""
+    """Empty where each reader has its own."""
+    scores_visible: bool = True
+    score_sway: float = 0.0
 
 
 @dataclass(slots=True)
@@ -101,10 +108,13 @@ def browse(reader: Reader, offer: Offer, customs: Customs, rng: Random) -> Outco
     leaning, sensitive, constants = leanings(traits), sensitivity(traits), customs.constants
     sort = sort_mode(traits, rng)
     enclaves = sorted(reader.enclaves, key=lambda _: draw())[: enclave_count(traits, reader.pad)]
-    shelves = [offer.shelf(enclave, sort) for enclave in enclaves]
+    shelves = [offer.shelf(enclave, "new" if customs.order else sort) for enclave in enclaves]
     if reader.stances and (debate := _debate_to_visit(reader, customs.attention, rng)):
         shelves.append(offer.debate(debate))
-    first = deque([*reader.nudged, *_by_the_followed(reader, offer)])
+    if customs.order:
+        sort, shelves = customs.order, [_ranked(reader, offer, shelves, customs.order)]
+    first = deque([*reader.nudged, *(() if customs.order else _by_the_followed(reader, offer))])
+    herding = customs.score_sway * customs.scores_visible
     pad: Numbers = reader.pad
     steps, moves, stances = [], [], dict[int | None, float]()
     for post in islice(_unread(reader, first, shelves), energy(traits, reader.pad)):
@@ -114,11 +124,14 @@ def browse(reader: Reader, offer: Offer, customs: Customs, rng: Random) -> Outco
             stance = stances.get(post.debate_id, held.stance)
             agreed, relevance = opinions.agreement(stance, said), max(relevance, held.interest)
             inclined = opinions.swayed(leaning, agreed, constants.agreement_sway)
+        if herding:
+            inclined = opinions.herded(inclined, post.ranks.score, herding)
         seen = relevance, post.controversy, post.sentiment, post.reply_count
         action, probability = choose(inclined, pad, seen, draw())
         steps.append(step := Step(post, relevance, pad, action, probability, (), False, agreed))
         if held and said is not None and action is not _SKIP:
-            weight = opinions.weight(reader.taste.ties.get(post.author_id, STRANGER).warmth, post.ranks.score)
+            warmth = reader.taste.ties.get(post.author_id, STRANGER).warmth
+            weight = opinions.weight(warmth, post.ranks.score * customs.scores_visible)
             after = opinions.after_reading(stance, held.conviction, traits, said, weight, constants)
             if after != stance:
                 stances[post.debate_id] = after
@@ -134,6 +147,23 @@ def browse(reader: Reader, offer: Offer, customs: Customs, rng: Random) -> Outco
         if step.emoji:
             pad = moved(pad, EMOJI_DELTA, sensitive)
     return Outcome(sort, enclaves, steps, Pad(*pad), moves, _follows_after(reader, steps, customs, rng))
+
+
+def _ranked(reader: Reader, offer: Offer, shelves: list[Sequence[Tally]], order: str) -> list[Tally]:
+    """All that it could read, as one feed."""
+    if order == "following":
+        shelves = [*shelves, *(offer.brought_by.get(pk, ()) for pk in reader.follows)]
+    posts = sorted({*chain(*shelves)}, key=_ID, reverse=True)
+    match order:
+        case "following":
+            key = orders.followed(reader.follows)
+        case "like_minded":
+            key = orders.like_minded(reader.stances, reader.taste.ties)
+        case "bridging":
+            key = orders.bridging(offer.bridges(posts))
+        case _:
+            key = orders.PLAIN[order]
+    return sorted(posts, key=key, reverse=True)
 
 
 def _debate_to_visit(reader: Reader, attention: Mapping[int, float], rng: Random) -> int | None:

@@ -25,6 +25,7 @@ class Shelves:
         self._newest: dict[int, list[Tally]] = {}
         self._debates: dict[int, list[Tally]] = {}
         self._sorted: dict[tuple[int, str], list[Tally]] = {}
+        self._bridges: dict[int, int] = {}
 
     def shelf(self, enclave_id: int, sort: str) -> list[Tally]:
         if (posts := self._sorted.get((enclave_id, sort))) is None:
@@ -49,6 +50,11 @@ class Shelves:
         for post in self._keep(tallies.newest_anywhere(FOLLOWED_POSTS)):
             brought[post.author_id].append(post)
         return dict(brought)
+
+    def bridges(self, posts: Iterable[Tally]) -> dict[int, int]:
+        if unknown := [post.id for post in posts if post.debate_id and post.id not in self._bridges]:
+            self._bridges |= dict.fromkeys(unknown, 0) | tallies.bridges(unknown)
+        return self._bridges
 
     def replies(self, post: Tally) -> list[Tally]:
         return self._replies[post.id][:3] if post.id in self._replies else []

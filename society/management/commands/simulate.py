@@ -1,11 +1,9 @@
-import sys
 from collections.abc import Sequence
 from itertools import chain, zip_longest
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.management.base import CommandError, CommandParser
-from tqdm import tqdm
 
 from citizens.inference import budgets, ledger
 from feed.debates.actions import unsaved_debate
@@ -17,9 +15,10 @@ from runtime.models import Network
 from runtime.refusals import Refusal
 from society.lab.report import measure
 from society.lab.report.text import as_text
-from society.lab.simulation import starting_world
+from society.lab.simulation import dated_news, starting_world
 from society.lab.simulation.plan import START, News, Plan
 from society.lab.simulation.run import run
+from society.management import progress
 from society.ops import scheduler
 from society.roster import founding
 
@@ -40,6 +39,8 @@ class Command(commands.Command):
         parser.add_argument(
             "--news", nargs="+", action="extend", metavar="PATH", help="feeds to let in over the run"
         )
+        parser.add_argument("--news-by-date", action="store_true", help="as far apart as their dates are")
+        parser.add_argument("--no-words", action="store_true", help="call no model: posts have no text")
         parser.add_argument("--debate", action="append", metavar="CLAIM", help="opens at the start")
         parser.add_argument("--founders", action="store_true", help="begin with the founding citizens")
         parser.add_argument("--budget", metavar="DOLLARS", help="a day, for a paid model (default: 1)")
@@ -50,12 +51,18 @@ class Command(commands.Command):
         citizens = options["citizens"]
         if citizens is None and not options["founders"]:
             raise CommandError("Give --citizens N, --founders, or both.")
+        news = _read_news(options["news"] or ())
+        timeline, news = dated_news.by_date(news) if options["news_by_date"] else ([], news)
+        if late := sum(each.hours > options["hours"] for each in timeline):
+            self.say(f"News         {late:,} of {len(timeline):,} dated items fall after the run's end.")
         plan = Plan(
             citizens=len(founding.founder_details()) if citizens is None else citizens,
             hours=options["hours"],
             seed=options["seed"],
             posts=options["posts"],
-            news=_read_news(options["news"] or ()),
+            news=news,
+            timeline=timeline,
+            words=not options["no_words"],
             founders=options["founders"],
             debates=[unsaved_debate(claim) for claim in options["debate"] or ()],
         )
@@ -65,8 +72,9 @@ class Command(commands.Command):
             concurrent_drafts=options["concurrent_drafts"],
         )
         with starting_world.empty_folder(), clock.virtual(START) as virtual:
-            model = current.model()
-            self.say(f"Model        {model.name if model else 'none: nobody writes'}")
+            model = current.model() if plan.words else None
+            without = "none: nobody writes" if plan.words else "none: posts have no words"
+            self.say(f"Model        {model.name if model else without}")
             if model:  # before the world is made, so that a failed download leaves the folder usable
                 model.prepare(self.say)
             for line in how_to_sign_in(founding.initialize(founders=False)):
@@ -78,7 +86,7 @@ class Command(commands.Command):
                 )
             try:
                 starting_world.populate(plan)
-                _run_with_progress(plan, virtual)
+                run_with_progress(plan, virtual)
             except budgets.OverBudget as error:
                 hours = (virtual.now - START).total_seconds() / 3600
                 raise CommandError(
@@ -116,15 +124,11 @@ def _read_news(places: Sequence[str]) -> list[News]:
     return [news for news in chain.from_iterable(zip_longest(*feeds)) if news]
 
 
-def _run_with_progress(plan: Plan, virtual: clock.VirtualClock) -> None:
-    layout = "{percentage:3.0f}% |{bar}| {desc} [{elapsed}, {remaining} left]"
-    interval = 0.2 if sys.stderr.isatty() else 10
-    with tqdm(total=1.0, bar_format=layout, mininterval=interval, miniters=0, smoothing=0) as bar:
+def run_with_progress(plan: Plan, virtual: clock.VirtualClock) -> None:
+    start = virtual.now
+    with progress.bar() as show:
 
-        def show(done: float, posts: int) -> None:
-            hours = (virtual.now - START).total_seconds() / 3600
-            bar.set_description_str(f"{hours:.1f} hours, {posts:,} posts", refresh=False)
-            bar.n = min(1.0, done)
-            bar.update(0)
+        def tell(done: float, posts: int) -> None:
+            show(done, f"{(virtual.now - start).total_seconds() / 3600:.1f} hours, {posts:,} posts")
 
-        run(plan, virtual, show, scheduler.tick)
+        run(plan, virtual, tell, scheduler.tick)

@@ -46,6 +46,10 @@ class NetworkAdmin(ActionAdmin):
             },
         ),
         ("Opinions", {"fields": ["debate_hours", *Constants._fields, "follow_rate"]}),
+        (
+            "What citizens see",
+            {"fields": ["feed_order", "scores_visible", "score_sway", "first_vote_up", "first_vote_down"]},
+        ),
         ("Moderation", {"fields": ["approval_timeout_seconds", "quarantine_seconds", "review_threshold"]}),
         ("Security floor", {"fields": ["require_input_classifier", "require_output_audit"]}),
         ("Signals", {"fields": ["signals_per_minute", "signals_per_hour", "free_signals_per_day"]}),
