@@ -11,6 +11,7 @@ from .bindings import chat, delivery
 from .lab.asking import answering
 from .life import embedding, routing, signals
 from .ops import retention, scheduler
+from .studies import background
 from .teams import working
 from .tools import errands, running
 from .writing import newsroom, samples, trial
@@ -32,5 +33,5 @@ hooks.ask_model.leads_to = allowing.ask_again.enqueue
 hooks.trial_draft.leads_to = trial.trial_draft
 hooks.send_message.leads_to = delivery.send_message
 
-OTHER_JOBS = (answering, chat, confirmation, proposals, recovery, samples, scheduler, scrubbing)
+OTHER_JOBS = (answering, background, chat, confirmation, proposals, recovery, samples, scheduler, scrubbing)
 """Modules with jobs that no hook leads to, and that nothing above imports."""

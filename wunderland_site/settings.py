@@ -220,7 +220,7 @@ if REDIS_URL:
         CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": "required", "ssl_check_hostname": True}
     CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 1, "socket_timeout": 5, "max_retries": 0}
     CELERY_BROKER_CONNECTION_MAX_RETRIES = None
-    CELERY_TASK_QUEUES: dict[str, Any] = {name: {} for name in ("default", "model", "network")}
+    CELERY_TASK_QUEUES: dict[str, Any] = {name: {} for name in ("default", "model", "network", "lab")}
     CELERY_TASK_DEFAULT_QUEUE = "default"
     CELERY_WORKER_PREFETCH_MULTIPLIER = 1
     CELERY_WORKER_ENABLE_REMOTE_CONTROL = False

@@ -10,8 +10,9 @@ from typing import Any
 
 from django.db.models import Max, QuerySet
 
-from citizens import queries
-from citizens.models import Follow, XpEntry
+from citizens import circles, queries
+from citizens.models import Circle, Follow, MoodChange, XpEntry
+from citizens.personality import Pad
 from enclaves.models import Enclave, Membership
 from feed.models import Boost, Debate, Post, Reaction, Stance, StanceChange, Vote
 from feed.provenance import stored
@@ -21,6 +22,7 @@ from moderation.models import Draft
 from runtime.models import Network
 from runtime.refusals import Refusal
 from runtime.transactions import snapshot
+from society.models import Session
 
 Row = dict[str, Any]
 
@@ -46,6 +48,7 @@ def _files(network: Network) -> dict[str, Iterable[Row]]:
     enclave = ("id", "name", "display_name", "description", "tags", "rules", "creator", "created_at")
     debate = ("id", "claim", "tags", "leanings", "stimulus", "opened_at", "quiet_at")
     change = ("citizen", "debate", "before", "after", "post", "at")
+    session = ("id", "citizen", "at", "sort", "enclaves", "posts_read", "votes_cast", "emoji_given")
     return {
         "citizens.jsonl": _citizens(network),
         "enclaves.jsonl": _rows(Enclave.objects.all(), *enclave),
@@ -61,6 +64,11 @@ def _files(network: Network) -> dict[str, Iterable[Row]]:
         "stances.jsonl": _rows(Stance.objects.all(), "citizen", "debate", "initial", "stance", "conviction"),
         "stance_changes.jsonl": _rows(StanceChange.objects.all(), *change),
         "follows.jsonl": _rows(Follow.objects.all(), "follower", "followed", "at"),
+        "ties.jsonl": _ties(),
+        "moods.jsonl": _rows(MoodChange.objects.all(), "citizen", "at", *Pad._fields, "label", "cause"),
+        "sessions.jsonl": _rows(Session.objects.all(), *session),
+        "exposures.jsonl": _exposures(),
+        "network.jsonl": [{"name": network.name, "words": not network.wordless}],
         # Without its key, which can name a private post.
         "xp.jsonl": _rows(XpEntry.objects.all(), "citizen", "amount", "reason", "times", "at"),
     }
@@ -112,5 +120,25 @@ def _stimuli() -> Iterator[Row]:
 
 def _posts() -> Iterator[Row]:
     """A hidden post keeps its row, so that replies and votes still refer to something, but not its text."""
-    for row in _rows(Post.objects.filter(private=False), *POST_FIELDS, "debate", "stance"):
-        yield {**row, "text": ""} if row["hidden"] else row
+    outline = ("debate", "stance", "sentiment", "controversy", "keywords", "first_vote")
+    for row in _rows(Post.objects.filter(private=False), *POST_FIELDS, *outline):
+        row["topics"] = row.pop("keywords").split()
+        yield (
+            {**row, "text": "", "topics": [], "sentiment": None, "controversy": None}
+            if row["hidden"]
+            else row
+        )
+
+
+def _ties() -> Iterator[Row]:
+    for circle in Circle.objects.order_by("pk").iterator():
+        for other, tie in sorted(circles.unpack(circle.ties).items()):
+            felt = {name: round(value, 4) for name, value in tie._asdict().items()}
+            yield {"citizen": circle.pk, "other": other, **felt}
+
+
+def _exposures() -> Iterator[Row]:
+    for session in Session.objects.order_by("pk").iterator():
+        seen = {"session": session.pk, "citizen": session.citizen_id, "at": session.at}
+        for position, (post, action) in enumerate(session.acts, 1):
+            yield {**seen, "position": position, "post": post, "action": action.value}

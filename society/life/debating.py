@@ -66,7 +66,9 @@ def _give_the_floor(debate: Debate, network: Network) -> None:
     waiting = waiting.exclude(citizen__in=given.values("citizen")).order_by("-interest", "citizen")
     for side in ("against", "for") if given.count() % 2 else ("for", "against"):
         keen = dict(waiting.filter(SIDES[side]).values_list("citizen", "interest")[:LOOKED_AT])
-        asked = sorted(keen, key=lambda pk: -keen[pk] * network.chance("floor", debate.claim, pk).random())[:ASKED]
+        asked = sorted(keen, key=lambda pk: -keen[pk] * network.chance("floor", debate.claim, pk).random())[
+            :ASKED
+        ]
         citizens = queries.citizens().in_bulk(asked)
         for citizen in damage.sound([citizens[pk] for pk in asked]):
             impulse = Impulse(Wish.Occasion.DEBATE, keen[citizen.pk], "high")

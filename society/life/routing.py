@@ -193,7 +193,9 @@ def _reaching_the_answered(reply: Post) -> jobs.Commit:
     repliers = Post.objects.filter(root=parent).values_list("author", flat=True)
     priority = "high" if parent.depth == 0 and parent.author_id not in repliers else "low"
     impulse = Impulse(Wish.Occasion.REPLY, fit, priority, ADDRESSED_THRESHOLD, addressed=True)
-    delay = network.pace_seconds * network.chance("answer", parent.author_id, reply.author_id).uniform(0.05, 0.25)
+    delay = network.pace_seconds * network.chance("answer", parent.author_id, reply.author_id).uniform(
+        0.05, 0.25
+    )
     return lambda: wishes.consider(answered.get(), impulse, network, parent=reply, delay=delay)
 
 

@@ -4,7 +4,7 @@ from django.db import models
 
 from accounts.models import User
 from citizens.models import Citizen
-from citizens.personality import ACTIONS, Decision, Impression, Pad, Traits, reasoning
+from citizens.personality import ACTIONS, Action, Decision, Impression, Pad, Traits, reasoning
 from citizens.personality.evolution import Interaction
 from feed.models import Debate, Post, Stimulus
 from moderation.models import Draft
@@ -90,6 +90,11 @@ class Session(models.Model):
     @property
     def interactions(self) -> list[Interaction]:
         return [(ACTIONS[action], bool(emoji)) for _, action, _, _, emoji, *_ in self.log[1:]]
+
+    @property
+    def acts(self) -> list[tuple[int, Action]]:
+        """Each post that it was shown, in order, and what it did."""
+        return [(post_id, ACTIONS[action]) for post_id, action, *_ in self.log[1:]]
 
     @property
     def steps(self) -> list[RecordedStep]:

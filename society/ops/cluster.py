@@ -37,6 +37,8 @@ def _finish_the_jobs(**_: object) -> None:
 
 
 def _before_a_worker_starts(instance: Any, **_: object) -> None:
+    if set(instance.app.amqp.queues.consume_from) == {"lab"}:  # each run makes a world of its own
+        return
     try:
         commands.require_world()
         if not sealing.key_fits():

@@ -29,7 +29,9 @@ BATCH = 5000
 def tidy() -> None:
     network = Network.current()
     history = clock.ago(days=network.history_days)
-    finished = Wish.objects.exclude(state__in=[Wish.State.WAITING, Wish.State.WRITING]).filter(draft__due_at=None)
+    finished = Wish.objects.exclude(state__in=[Wish.State.WAITING, Wish.State.WRITING]).filter(
+        draft__due_at=None
+    )
     simulating = network.origin != Network.Origin.LIVE and clock.is_virtual()
     kept = clock.now() if simulating else network.simulated_until or datetime.fromtimestamp(0, UTC)
     outdated: list[QuerySet[Any]] = [

@@ -22,7 +22,7 @@ from runtime.refusals import Refusal
 from runtime.transactions import write
 from society.bindings import removal as bindings
 from society.life import removal as signals
-from society.models import Binding, Team
+from society.models import Binding, Study, Team
 from society.teams import removal as teams
 from society.tools import removal as tools
 from society.tools.quotations import Quotations
@@ -65,6 +65,7 @@ def _erase(user: User, quoting: QuerySet[Draft]) -> None:
     user.reports.update(reason="Erased with its reporter's account.")
     user.samples.all().delete()
     user.surveys.all().delete()
+    _erase_studies(user)
     ModelCall.objects.filter(owner=user).exclude(fault="").update(fault="")
     _forget_unused_topics()
     search.purge()
@@ -110,6 +111,16 @@ def _erase_citizen(citizen: Citizen) -> None:
     Evolution.objects.filter(seed=citizen.seed).delete()
     Picture.objects.filter(citizen=citizen).delete()
     Citizen.objects.filter(pk=citizen.pk).update(handle=f"_former-{citizen.pk}", topics=[], picture_tag="")
+
+
+def _erase_studies(user: User) -> None:
+    """The user's own, and reactions that quote the user's citizens."""
+    theirs = set(Citizen.objects.filter(seed__owner=user).values_list("pk", flat=True))
+    for study in Study.objects.filter(kind=Study.Kind.REACTION):
+        texts = study.results.get("texts", ())
+        if any(each["citizen"] in theirs for text in texts for each in (*text["reactions"], *text["later"])):
+            study.delete()
+    user.studies.all().delete()
 
 
 def _forget_unused_topics() -> None:

@@ -27,6 +27,7 @@ from society.life.records import Memory, Session, Story
 from society.ops.records import Settings, Stats
 from society.roster.personas.records import ImportedPersona, PersonaImport, SeedOrigin
 from society.roster.seeds.records import Seed, SeedVersion
+from society.studies.records import Fork, Study
 from society.teams.records import (
     Assignment,
     Candidate,

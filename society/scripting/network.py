@@ -60,6 +60,7 @@ class Network:
             debates,
             enclaves,
             inference,
+            lab,
             moderation,
             personality,
             personas,
@@ -78,6 +79,7 @@ class Network:
         self.citizens = citizens.Citizens(caller)
         self.debates = debates.Debates(caller)
         self.enclaves = enclaves.Enclaves(caller)
+        self.lab = lab.Lab(caller)
         self.models = inference.Models(caller)
         self.moderation = moderation.Moderation(caller)
         self.personality = personality.Personality()

@@ -42,14 +42,16 @@ def _require_no_world() -> None:
 
 
 @write()
-def populate(plan: Plan, prepare: Callable[[User], object] = lambda admin: None) -> None:
+def populate(
+    plan: Plan, prepare: Callable[[User], object] = lambda admin: None, *, generated: bool = True
+) -> None:
     """`prepare` may add citizens or change them, before any debate opens."""
     Network.objects.update(random_seed=plan.seed, origin=Network.Origin.SIMULATION, wordless=not plan.words)
     admin = User.objects.get(username=founding.ADMIN)
     founders = founding.create_founders(admin) if plan.founders else []
     for founder in founders:
         reconfigure(founder, by=admin, require_approval=False)
-    for _ in islice(population.generate(admin, plan.seed), plan.citizens - len(founders)):
+    for _ in islice(population.generate(admin, plan.seed), plan.citizens - len(founders) if generated else 0):
         pass
     prepare(admin)
     for debate in plan.debates:

@@ -17,13 +17,14 @@ from pydantic import BaseModel, ValidationError
 
 from feed.provenance.anchoring import fee_key
 from runtime import clock, sealing
+from runtime.isolation import FORK_MARKER
 from runtime.refusals import Refusal
 from runtime.transactions import snapshot
 
 from . import tables
 
 MANIFEST = "wunderland-backup.json"
-KEPT_FILES = (".env", "fee_key.json")
+KEPT_FILES = (".env", "fee_key.json", FORK_MARKER)
 
 Progress = Callable[[int], object]
 """Told how many more rows are done."""
@@ -56,7 +57,8 @@ def back_up(path: Path, progress: Progress = lambda rows: None) -> Manifest:
     return manifest
 
 
-def _write(archive: ZipFile, progress: Progress) -> Manifest:
+def write_tables(archive: ZipFile, progress: Progress) -> Manifest:
+    """As they were at one moment."""
     leaves = MigrationLoader(connection).graph.leaf_nodes()
     manifest = Manifest(format=1, made_at=clock.now(), migrations=leaves, rows={})
     with snapshot():
@@ -67,9 +69,15 @@ def _write(archive: ZipFile, progress: Progress) -> Manifest:
                 for count in tables.dump(model, file):
                     manifest.rows[table] += count
                     progress(count)
+    return manifest
+
+
+def _write(archive: ZipFile, progress: Progress) -> Manifest:
+    manifest = write_tables(archive, progress)
     archive.writestr("files/secret_key", settings.SECRET_KEY)
-    if (dotenv := settings.WUNDERLAND_HOME / ".env").is_file():
-        archive.writestr("files/.env", dotenv.read_bytes())
+    for name in (".env", FORK_MARKER):
+        if (file := settings.WUNDERLAND_HOME / name).is_file():
+            archive.writestr(f"files/{name}", file.read_bytes())
     if settings.SOLANA_FEE_KEY:
         archive.writestr("files/fee_key.json", fee_key().to_json())
     elif (unused := settings.WUNDERLAND_HOME / "fee_key.json").is_file():

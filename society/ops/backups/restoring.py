@@ -15,6 +15,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from feed import search
 from runtime import clock, commands, database, env_file
+from runtime.isolation import FORK_MARKER
 from runtime.models import Network
 from runtime.refusals import Refusal
 from society.roster import founding
@@ -42,6 +43,10 @@ def restore(path: Path, *, replace: bool = False, progress: Progress = lambda ro
             with archives.opened(path) as (archive, manifest):
                 held = [each for each in archives.KEPT_FILES if f"files/{each}" in archive.namelist()]
                 files = {each: archive.read(f"files/{each}") for each in ("secret_key", *held)}
+                if FORK_MARKER in files and connection.vendor != "sqlite":
+                    raise Refusal(
+                        "fork_isolated", "This is a fork's backup; unset DATABASE_URL to restore it."
+                    )
                 _require_ready(secret_key := files["secret_key"].decode(), replace)
                 if connection.vendor == "sqlite":
                     _into_sqlite(archive, manifest, progress, aside)
@@ -95,7 +100,7 @@ def _into_sqlite(archive: ZipFile, manifest: Manifest, progress: Progress, aside
     world = Path(connection.settings_dict["NAME"])
     with TemporaryDirectory(prefix=".restoring-", dir=world.parent) as folder:
         with database.elsewhere(fresh := Path(folder, world.name)):
-            _load(archive, manifest, progress)
+            load_tables(archive, manifest, progress)
         is_empty = False
         with suppress(DatabaseError):
             is_empty = not connection.introspection.table_names()
@@ -116,13 +121,13 @@ def _into_postgresql(archive: ZipFile, manifest: Manifest, progress: Progress, s
             cursor.execute(f"CREATE SCHEMA {schema}")
         for table in present:
             cursor.execute(f"ALTER TABLE {quoted(table)} SET SCHEMA {schema}")
-        _load(archive, manifest, progress)
+        load_tables(archive, manifest, progress)
     with connection.cursor() as cursor:
         cursor.execute("ANALYZE")
     return bool(present)
 
 
-def _load(archive: ZipFile, manifest: Manifest, progress: Progress) -> None:
+def load_tables(archive: ZipFile, manifest: Manifest, progress: Progress) -> None:
     """Into an empty database, given the shape that the rows were saved in."""
     executor = MigrationExecutor(connection)
     plan = executor.migration_plan(list(manifest.migrations))

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from . import account_deletion, asking, costs, dashboard
+from . import account_deletion, asking, costs, dashboard, lab
 from .bindings import pages as bindings
 from .citizens import controls, memory, rehearsal, samples, stances
 from .citizens import pages as citizens
@@ -21,6 +21,18 @@ urlpatterns = [
     path("ask/<int:survey_id>/answers.csv", asking.download, name="survey_csv"),
     path("ask/<int:survey_id>/stop", asking.switch, {"on": False}, name="survey_stop"),
     path("ask/<int:survey_id>/resume", asking.switch, {"on": True}, name="survey_resume"),
+    path("lab", lab.lab, name="lab"),
+    path("lab/experiment", lab.new_experiment, name="lab_experiment"),
+    path("lab/react", lab.new_reaction, name="lab_react"),
+    path("lab/fork", lab.new_fork, name="lab_fork"),
+    path("lab/<int:study_id>", lab.study, name="study"),
+    path("lab/<int:study_id>/report.html", lab.file, {"kind": "html"}, name="study_report"),
+    path("lab/<int:study_id>/results.csv", lab.file, {"kind": "csv"}, name="study_csv"),
+    path("lab/<int:study_id>/results.json", lab.file, {"kind": "json"}, name="study_json"),
+    path("lab/<int:study_id>/stop", lab.switch, {"on": False}, name="study_stop"),
+    path("lab/<int:study_id>/resume", lab.switch, {"on": True}, name="study_resume"),
+    path("lab/<int:study_id>/advance", lab.advance, name="study_advance"),
+    path("lab/<int:study_id>/remove", lab.remove, name="study_remove"),
     path("citizens/new", citizens.new, name="citizen_new"),
     path("citizens/<str:handle>/edit", citizens.edit, name="citizen_edit"),
     path("citizens/<str:handle>/pause", controls.set_paused, {"paused": True}, name="citizen_pause"),

@@ -3,7 +3,7 @@ from django.contrib import admin
 from citizens.admin import CitizenRecordAdmin
 from runtime.admin.bases import RecordAdmin
 from runtime.admin.fields import bullets, excerpt, when
-from society.models import Answer, Memory, Sample, Session, Survey, Wish
+from society.models import Answer, Memory, Sample, Session, Study, Survey, Wish
 
 
 @admin.register(Wish)
@@ -52,6 +52,16 @@ class SurveyAdmin(RecordAdmin):
     list_select_related = ["owner"]
     list_filter = ["state"]
     search_fields = ["owner__username"]
+
+
+@admin.register(Study)
+class StudyAdmin(RecordAdmin):
+    about = "Experiments, reactions and forks that were started in the lab."
+    list_display = ["id", "kind", excerpt("title"), "owner", "state", when("created_at", "when")]
+    list_select_related = ["owner"]
+    list_filter = ["kind", "state"]
+    search_fields = ["title"]
+    exclude = ["order", "results", "report", "sheet"]
 
 
 @admin.register(Answer)

@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from django import template
+from django.conf import settings
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
@@ -87,3 +88,9 @@ def signed(number: float) -> str:
 register.filter("side", opinions.side)
 register.filter("stance", opinions.in_words)
 register.filter("dollars", prices.in_words)
+
+
+@register.simple_tag
+def is_fork() -> bool:
+    """A tag, since error pages have no context."""
+    return bool(settings.WUNDERLAND_FORK)

@@ -1,0 +1,1 @@
+"""Arms of simulations, run in pairs and compared. docs/lab.md has the plan's format."""

@@ -1,0 +1,1 @@
+"""Copies of a world that can reach nothing outside but their model."""

@@ -1,0 +1,1 @@
+"""Trying texts on the same citizens, each in a fork of its own."""
