@@ -31,7 +31,7 @@ from runtime import clock
 from runtime.models import Network
 from runtime.transactions import write
 from society.ops.retention import tidy
-Network.objects.update(ledger_days=Network().ledger_days)
+Network.objects.update(ledger_days=Network().ledger_days, origin='live', simulated_until=None)
 with clock.virtual(Post.objects.latest("id").published_at + timedelta(days=30, hours=1)):
     for _ in range(30):
         with write():

@@ -34,11 +34,16 @@ def memory() -> int:
     return min([int(psutil.virtual_memory().total), *(limit for (limit,) in limits)])
 
 
-def threads() -> int:
+def cores() -> int:
+    """Those that this process may use."""
     quotas = [math.ceil(quota / period) for quota, period in _limits("cpu.max")]
     own = psutil.Process()
     allowed = [len(own.cpu_affinity())] if hasattr(own, "cpu_affinity") else []
-    return int(min([psutil.cpu_count(logical=False) or 1, MOST_THREADS, *quotas, *allowed]))
+    return int(min([psutil.cpu_count() or 1, *quotas, *allowed]))
+
+
+def threads() -> int:
+    return int(min(psutil.cpu_count(logical=False) or 1, MOST_THREADS, cores()))
 
 
 def free_disk() -> int:

@@ -9,7 +9,7 @@ from moderation.models import ToolCall
 from runtime import clock
 from runtime.models import Network
 from society import open_network
-from society.models import ChatTurn, Delivery, Errand, Survey, TeamTask, ToolServer, Upload
+from society.models import ChatTurn, Delivery, Errand, Study, Survey, TeamTask, ToolServer, Upload
 
 
 def equip(seed, text, n):
@@ -28,6 +28,7 @@ def equip(seed, text, n):
     ToolServer.objects.create(name=f"server{n}", transport="http", target=text, last_error=text)
     errand = Errand.objects.create(seed=seed, task=text, sequel={}, state="over")
     ToolCall.objects.create(seed=seed, errand=errand.pk, tool=text, arguments_json="{}", state="refused")
+    Study.objects.create(owner=seed.owner, kind="experiment", title=text, order={}, report="A page.")
     Upload.objects.create(owner=seed.owner, name=text)
     Anchor.objects.create(first_post=10**6 + n, last_post=10**6 + n, size=1, root=text)
     signal = {"content": {"body": text}, "tier": "low", "private": False, "anonymous": False, "lamports": 1}

@@ -22,7 +22,7 @@ from moderation.models import Lesson, ToolCall
 from runtime import clock
 from runtime.models import AllowedModel
 from society.life.memory import remember_post
-from society.models import Binding, ChatTurn, Sample, TeamTask
+from society.models import Binding, ChatTurn, Sample, Study, TeamTask
 from society.models.personas import Origin
 from society.roster.personas import uploads
 from tests.rules import every_row
@@ -81,7 +81,12 @@ PAGES = [
         /chat/{seed_id} /chat/{seed_id}/erase /chat/{seed_id}/turns/{turn_id}
         /payments/{payment_id}/use-credits""",
     ),
-    (STAFF, "/metrics"),
+    (
+        STAFF,
+        """/metrics /lab /lab/experiment /lab/react /lab/fork /lab/{study_id} /lab/{study_id}/report.html
+        /lab/{study_id}/results.csv /lab/{study_id}/results.json /lab/{study_id}/stop /lab/{study_id}/resume
+        /lab/{study_id}/advance /lab/{study_id}/remove""",
+    ),
 ]
 ROUTES = [
     (
@@ -194,6 +199,7 @@ def one_of_everything(world):
         "team_id": made["teams"],
         "debate_id": made["debates"],
         "survey_id": made["surveys"],
+        "study_id": Study.objects.earliest("id").pk,
         "binding_id": made["bindings"],
         "memory_id": ada.memories.get().pk,
         "token_id": alice.tokens.get().pk,

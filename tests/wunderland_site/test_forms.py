@@ -24,6 +24,7 @@ from moderation.models import Draft, ToolCall
 from runtime import clock
 from runtime.models import AllowedModel
 from society import open_network
+from society.models import Study
 from tests.rules import every_row
 from tests.society.web.staff.test_admin import EDITABLE, populate
 from tests.world import PASSWORD
@@ -88,7 +89,10 @@ def pages(world, ids, people):  # noqa: F811
         "/seeds/ada/tools?show=unreviewed",
         "/seeds/spare/channels/new?platform=webhook",
     ]
-    staff = ["/admin/status", reverse("admin:feed_source_import")]
+    staff = ["/admin/status", reverse("admin:feed_source_import"), "/lab", "/lab/experiment", "/lab/react"]
+    for state in Study.State:
+        study = Study.objects.create(owner=alice, kind="fork", order={}, state=state, results={"folder": "f"})
+        staff.append(study.get_absolute_url())
     for model in admin.site._registry:
         listed = reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_changelist")
         staff += [

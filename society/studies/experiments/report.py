@@ -44,8 +44,8 @@ def in_words(summary: dict[str, Any], arm: str) -> list[str]:
     for name in named["differs"]:
         each, base = differences[name], figure(summary["arms"][summary["baseline"]][name]["mean"])
         said.append(
-            f"{name} is {'higher' if each['mean'] > 0 else 'lower'} by {figure(abs(each['mean']))}, from {base} "
-            f"(95% interval of the difference: {_span(each)})."
+            f"{name} is {'higher' if each['mean'] > 0 else 'lower'} by {figure(abs(each['mean']))}, "
+            f"from {base} (95% interval of the difference: {_span(each)})."
         )
     if len(named["too_few_runs"]) == len(differences):
         return ["It takes two finished pairs of runs to say anything."]

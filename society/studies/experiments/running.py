@@ -83,7 +83,7 @@ def run(
 
 def _jobs_for(experiment: Experiment) -> int:
     """An embedded model uses every core by itself, and gigabytes for each copy."""
-    return 1 if experiment.model.startswith("embedded:") else machine.threads()
+    return 1 if experiment.model.startswith("embedded:") else machine.cores()
 
 
 def _try_the_personas(experiment: Experiment) -> None:

@@ -55,8 +55,8 @@ class Showing(NamedTuple):
             else "it is free"
         )
         return (
-            f"{count} text{'s' * (count > 1)} for {len(self.readers):,} readers: about {cost['calls']:,} calls "
-            f"of {self.model}, and at most {cost['tokens']:,} tokens; {price}."
+            f"{count} text{'s' * (count > 1)} for {len(self.readers):,} readers: "
+            f"about {cost['calls']:,} calls of {self.model}, and at most {cost['tokens']:,} tokens; {price}."
         )
 
 

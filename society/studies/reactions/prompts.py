@@ -51,7 +51,7 @@ def judging(text: str, citizen: Citizen, model: LanguageModel) -> Request:
 
 
 def verdict(answer: Completion) -> tuple[float | None, str]:
-    """How glad it is, from −1 to 1, or None if that cannot be read; and its reason."""
+    """How glad it is, from -1 to 1, or None if that cannot be read; and its reason."""
     if not (said := _VERDICT.match(answer.text)):
         return None, answer.text
     sign, odds = 1 if said[1].lower() == "yes" else -1, reading.shares(answer, ("yes", "no"))
