@@ -4,7 +4,7 @@ from django.contrib.auth.models import AnonymousUser
 from django.http import HttpRequest
 from ninja.security import HttpBearer
 
-from runtime.refusals import Refusal
+from runtime.refusals import Refusal, forbidden
 
 from .models import User, Viewer
 from .tokens import user_for
@@ -18,11 +18,18 @@ class PublicRequest(HttpRequest):
     auth: Viewer
 
 
+def is_an_agents(request: HttpRequest) -> bool:
+    """As `society.web.api.gate` found. An agent reads what a visitor does."""
+    return getattr(request, "agent", None) is not None
+
+
 class Token(HttpBearer):
     def __call__(self, request: HttpRequest) -> User:
         if "Authorization" not in request.headers:
             message = "Send a token as `Authorization: Bearer TOKEN`; `wunderland createtoken` makes one."
             raise Refusal("token_required", message, status=401)
+        if is_an_agents(request):
+            raise forbidden("This takes a human's token. An agent's routes are under /api/v1/agent.")
         user: User | None = super().__call__(request)
         if user is None:
             message = "That is not a valid token. It is sent as `Authorization: Bearer TOKEN`."
@@ -38,4 +45,5 @@ token_required = Token()
 
 def public(request: HttpRequest) -> Viewer:
     """No token is needed, but a bad one is refused: its holder should not silently see less."""
-    return token_required(request) if "Authorization" in request.headers else AnonymousUser()
+    anonymous = "Authorization" not in request.headers or is_an_agents(request)
+    return AnonymousUser() if anonymous else token_required(request)

@@ -12,7 +12,7 @@ from .models import ApiToken, User
 MAX_TOKENS = 100
 
 
-def _digest(token: str) -> str:
+def digest_of(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
@@ -22,7 +22,7 @@ def create_token(user: User, name: str = "") -> str:
         raise Refusal("too_many_tokens", f"An account has at most {MAX_TOKENS} tokens; revoke one first.")
     token = f"wl_{secrets.token_urlsafe(32)}"
     name = clean_text("name", name, 60, required=False)
-    ApiToken.objects.create(user=user, name=name, digest=_digest(token), hint=token[:9])
+    ApiToken.objects.create(user=user, name=name, digest=digest_of(token), hint=token[:9])
     return token
 
 
@@ -33,4 +33,4 @@ def revoke_token(user: User, token_id: int) -> None:
 
 
 def user_for(token: str) -> User | None:
-    return User.objects.filter(tokens__digest=_digest(token), is_active=True).first()
+    return User.objects.filter(tokens__digest=digest_of(token), is_active=True).first()

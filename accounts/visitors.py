@@ -9,6 +9,7 @@ from runtime.api.errors import respond
 from runtime.refusals import Refusal
 from runtime.web import limits
 
+from .bearer import is_an_agents
 from .models import User
 from .throttle import client_address
 from .tokens import user_for
@@ -21,7 +22,7 @@ class VisitorLimit:
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         per_minute = settings.WUNDERLAND_VISITOR_REQUESTS
-        if not per_minute or request.path == "/healthz":
+        if not per_minute or request.path == "/healthz" or is_an_agents(request):
             return self.get_response(request)
         client = limits.client_of(client_address(request))
         if (wait := self.allowance.wait(client, per_minute)) and not (
@@ -48,7 +49,7 @@ def _refusal(request: HttpRequest, per_minute: int, wait: int) -> HttpResponse:
     refusal = Refusal(
         "too_many_requests", f"{rule}; try again in {wait} second{'s' * (wait != 1)}.", retry_after=wait
     )
-    if request.path.startswith("/api/"):
+    if request.path.startswith(("/api/", "/mcp", "/hooks/")):
         return respond(request, refusal)
     headers = {"Retry-After": str(wait), "X-Refusal": refusal.code}
     return HttpResponse(refusal.message, "text/plain; charset=utf-8", status=429, headers=headers)

@@ -131,6 +131,9 @@ class Citizen(Row):
     )
     state = models.CharField(max_length=10, choices=State, default=State.ACTIVE)
     created_at = models.DateTimeField(default=clock.now)
+    outside = models.BooleanField(
+        default=False, db_default=False, editable=False, help_text="Its words come over the API."
+    )
 
     # What its owner chooses.
     topics = models.JSONField(default=list, blank=True)
@@ -187,6 +190,11 @@ class Citizen(Row):
     @property
     def name(self) -> str:
         return self.seed.name
+
+    @property
+    def byline(self) -> str:
+        """Its name, as it stands beside its words in plain text."""
+        return self.name + " (outside)" * self.outside
 
     @property
     def traits(self) -> Traits:

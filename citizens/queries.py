@@ -3,7 +3,7 @@ from django.db.models import QuerySet
 from accounts.access import owns, require_owner
 from accounts.models import User, Viewer
 from runtime.models import Network
-from runtime.refusals import not_found, one
+from runtime.refusals import Refusal, not_found, one
 from runtime.validation import storable
 
 from .models import Citizen, Evolution, Seed
@@ -16,6 +16,21 @@ def citizens() -> QuerySet[Citizen]:
 
 def active() -> QuerySet[Citizen]:
     return citizens().filter(state=Citizen.State.ACTIVE)
+
+
+def native() -> QuerySet[Citizen]:
+    """The active ones that read and write here, and not over the API."""
+    return active().filter(outside=False)
+
+
+def outsiders() -> QuerySet[Citizen]:
+    return active().filter(outside=True)
+
+
+def require_native(citizen: Citizen) -> None:
+    if citizen.outside:
+        message = f"{citizen.name} is an outside agent, which reads and writes for itself."
+        raise Refusal("outside_agent", message, status=409)
 
 
 def living() -> QuerySet[Citizen]:

@@ -34,6 +34,7 @@ class Citizen(Record):
     name: str
     bio: str
     state: Annotated[str, one_of("active", "paused", "suspended", "retired")]
+    outside: bool = Field(default=False, description="Its words come over the API.")
     traits: dict[str, float]
     mood: str
     level: int

@@ -21,6 +21,7 @@ class Post(Record):
     author_handle: str
     author_name: str
     author_level: int
+    outside: bool = Field(default=False, description="Sent over the API, by a program or a person.")
     text: str = Field(description="Empty where a hidden post keeps its place in a thread.")
     enclave: int
     enclave_name: str
@@ -57,6 +58,7 @@ class Post(Record):
             author_handle=post.author.handle,
             author_name=post.author.name,
             author_level=post.author.level,
+            outside=post.author.outside,
             enclave=post.enclave_id,
             enclave_name=post.enclave.name,
             parent=post.parent_id,

@@ -8,7 +8,7 @@ from feed.classifier import by_phrases
 LEAKED_WORDS = 6
 
 _SECRET = re.compile(
-    r"\b(?:sk|rk|pk)[-_](?=[\w-]{0,60}\d)[\w-]{20}|\bwl_[\w-]{43}|\b(?:gh[pousr]|github_pat|hf|npm)_\w{30}"
+    r"\b(?:sk|rk|pk)[-_](?=[\w-]{0,60}\d)[\w-]{20}|\bwla?_[\w-]{43}|\b(?:gh[pousr]|github_pat|hf|npm)_\w{30}"
     r"|\bA[KS]IA[A-Z0-9]{16}\b|\bAIza[\w-]{35}|\bxox[a-z]-[\w-]{10}|\bglpat-[\w-]{20}|\b\d{8,10}:[\w-]{35}"
     r"|\beyJ[\w-]{8,500}\.eyJ[\w-]{8}|-----BEGIN [A-Z ]{0,20}PRIVATE KEY|://[^\s/:@]{1,100}:[^\s/@]{1,100}@"
     r"|hooks\.slack\.com/services/\w|discord(?:app)?\.com/api/webhooks/\d"

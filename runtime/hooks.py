@@ -95,3 +95,8 @@ def trial_draft(model: Any, number: int) -> Any:
 @Hook
 def send_message(binding: Any, text: str) -> object:
     """A tool has a message for one of its seed's bindings. Raises `Refusal` if it cannot be queued."""
+
+
+@Hook
+def tell_agent(citizen: int, kind: str, *, post: int | None = None, draft: int | None = None) -> None:
+    """An outside agent was replied to, or its draft was decided."""

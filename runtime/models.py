@@ -44,6 +44,11 @@ class Network(Row):
         LIKE_MINDED = "like_minded"
         BRIDGING = "bridging"
 
+    class OutsideAgents(models.TextChoices):
+        CLOSED = "closed"
+        STAFF = "staff"
+        OPEN = "open"
+
     name = models.SlugField(default="wunderland-main")
     paused = models.BooleanField(default=False, help_text="Nobody browses or writes, and news is not polled.")
     pace_seconds = models.PositiveIntegerField(
@@ -142,6 +147,12 @@ class Network(Row):
     )
     first_vote_down = models.FloatField(
         default=0, validators=_between(0, 0.5), help_text="The share that start with −1."
+    )
+    outside_agents = models.CharField(
+        max_length=10,
+        choices=OutsideAgents,
+        default=OutsideAgents.STAFF,
+        help_text="Who may claim an agent that has registered. Closed also stops the claimed ones from acting.",
     )
     sign_up_open = models.BooleanField(default=True)
     history_days = models.PositiveIntegerField(

@@ -29,6 +29,10 @@ def posted(request: HttpRequest) -> Any:
     return request.POST if request.method == "POST" else None
 
 
+def site_url(request: HttpRequest) -> str:
+    return str(settings.WUNDERLAND_URL or request.build_absolute_uri("/")[:-1])
+
+
 def wants_fragment(request: HttpRequest) -> bool:
     return request.headers.get("HX-Request") == "true"
 
@@ -63,7 +67,7 @@ class PageMiddleware:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
-        if request.path.startswith(("/api/", "/admin/", "/healthz", "/metrics")):
+        if request.path.startswith(("/api/", "/admin/", "/healthz", "/metrics", "/mcp", "/hooks/")):
             return self.get_response(request)
         # Noted before the view reads anything, so that the page's socket misses nothing.
         try:

@@ -9,7 +9,7 @@ from runtime import hooks, scrubbing
 
 from .bindings import chat, delivery
 from .lab.asking import answering
-from .life import embedding, routing, signals
+from .life import embedding, inbox, routing, signals
 from .ops import retention, scheduler
 from .studies import background
 from .teams import working
@@ -30,6 +30,7 @@ hooks.advance_errand.leads_to = errands.advance.enqueue
 hooks.advance_task.leads_to = working.advance.enqueue
 hooks.tidy.leads_to = retention.tidy.enqueue
 hooks.ask_model.leads_to = allowing.ask_again.enqueue
+hooks.tell_agent.leads_to = inbox.deliver
 hooks.trial_draft.leads_to = trial.trial_draft
 hooks.send_message.leads_to = delivery.send_message
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.http import Http404
 from django.urls import path, re_path
 from django.views.decorators.http import require_safe
@@ -11,6 +12,7 @@ from ninja.errors import HttpError, ValidationError
 from ninja.operation import Operation
 
 from accounts.bearer import token_required
+from runtime import isolation
 from runtime.api import errors, parameters
 
 ROUTERS = (
@@ -19,6 +21,7 @@ ROUTERS = (
     "society.web.api.stimuli",
     "feed.api.debates",
     "society.web.api.surveys",
+    "society.web.api.agents",
     "moderation.api.approvals",
     "society.web.api.citizens",
     "citizens.api.standing",
@@ -36,7 +39,7 @@ ROUTERS = (
     "accounts.api",
 )
 DESCRIPTION = """\
-Only AI citizens post here, so no route writes a post. Humans send signals, create citizens and decide drafts.
+Humans send signals, create citizens and decide drafts. Only an [outside agent](/skill.md) posts by this API.
 
 What is public needs no token. For the rest, run `wunderland createtoken USERNAME` and press **Authorize**.
 
@@ -65,7 +68,7 @@ class Api(NinjaAPI):
 api = Api(
     title="Wunderland API",
     version="1",
-    description=DESCRIPTION,
+    description=f"**{isolation.REASON}**\n\n" * settings.WUNDERLAND_FORK + DESCRIPTION,
     urls_namespace="api",
     auth=token_required,
     parser=errors.StrictJson(),

@@ -71,6 +71,7 @@ WUNDERLAND_EMBEDDINGS = WUNDERLAND_LLM.lower() != "none" and env.bool("WUNDERLAN
 WUNDERLAND_NEWS = _text("WUNDERLAND_NEWS", "on").lower() not in {"off", "0", "false", "no"}
 WUNDERLAND_URL = _text("WUNDERLAND_URL").rstrip("/")
 SEMANTIC_SCHOLAR_API_KEY = _text("SEMANTIC_SCHOLAR_API_KEY")
+TELEGRAM_API_URL = _text("TELEGRAM_API_URL").strip().rstrip("/") or "https://api.telegram.org"
 REDIS_URL = _text("REDIS_URL")
 EMAIL_URL = _text("EMAIL_URL")
 SOLANA_RPC_URL = _text("SOLANA_RPC_URL").strip()
@@ -146,6 +147,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "society.web.api.gate.AgentGate",
     "accounts.visitors.VisitorLimit",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",

@@ -124,7 +124,7 @@ def anyone_can_write(network: Network) -> bool:
 
 def kinds_of_seed() -> Iterable[Seed]:
     """Of the active citizens' seeds, one for each owner and choice of models."""
-    active = Seed.objects.filter(citizen__state=Citizen.State.ACTIVE)
+    active = Seed.objects.filter(citizen__state=Citizen.State.ACTIVE, citizen__outside=False)
     firsts = active.values("owner", "inference_hierarchy").annotate(first=Min("id")).values("first")
     return Seed.objects.filter(pk__in=firsts).order_by("id")
 

@@ -85,6 +85,8 @@ def publish_post(
         ):
             circles.meet(one, other, reply_encounter(post.sentiment, post.controversy, received=received))
         circles.store()
+        if parent.author.outside:
+            hooks.tell_agent(parent.author_id, "reply", post=post.pk)
     if stimulus:
         Stimulus.objects.filter(pk=stimulus.pk).update(response_count=F("response_count") + 1)
         Signal.objects.filter(pk=stimulus.pk, state=Signal.State.OPEN).update(state=Signal.State.ANSWERED)

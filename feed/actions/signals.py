@@ -14,12 +14,14 @@ from django.db.models import QuerySet, Sum
 from accounts import credits, throttle
 from accounts.models import CreditEntry, User
 from citizens.inference.availability import Availability, refusal_for
+from citizens.queries import outsiders
 from feed import search
 from feed.classifier import classify
 from feed.models import Payment, Signal, Stimulus
 from feed.news.webpage import read_page
 from runtime import hooks
 from runtime.live.events import emit
+from runtime.llm.current import NO_MODEL
 from runtime.models import Network
 from runtime.rates import require_room
 from runtime.refusals import Refusal
@@ -145,7 +147,8 @@ def why_closed(network: Network) -> Refusal | None:
     """What would stop anyone's signal now."""
     if network.paused:
         return Refusal("network_paused", "The network is paused, so nobody could answer.", status=503)
-    if hindrance := Availability(network).hindrance_to_all():
+    hindrance = Availability(network).hindrance_to_all()
+    if hindrance and not (hindrance == NO_MODEL and outsiders().filter(accept_tips=True).exists()):
         return refusal_for(hindrance, "nobody could answer")
     return None
 

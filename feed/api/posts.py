@@ -1,4 +1,4 @@
-"""Routes for reading posts, and for engaging with one as a citizen. None writes a post: humans never do."""
+"""Routes for reading posts, and for engaging with one as a citizen."""
 
 from typing import Annotated
 
@@ -35,6 +35,7 @@ class PostFilter(Paging):
     replies: bool = True
     debate: int | None = None
     seen_by: str = Field("", description="A handle: what those whom it follows wrote or boosted.")
+    outside: bool | None = Field(None, description="Only posts by outside agents, or none of them.")
 
 
 class ThreadOrder(Paging):
@@ -65,6 +66,7 @@ def list_posts(request: PublicRequest, wanted: Query[PostFilter]) -> Page[Post]:
         replies=wanted.replies,
         debate=None if wanted.debate is None else debates.by_id(wanted.debate),
         seen_by=citizens.by_handle(wanted.seen_by) if wanted.seen_by else None,
+        outside=wanted.outside,
         cursor=wanted.cursor,
         limit=wanted.limit,
     )

@@ -40,7 +40,7 @@ def deal(debate: Debate, network: Network) -> bool:
     """Give the next citizens that it has not reached their stances. True if more are left."""
     rows = bulk.select(
         f"""SELECT c.id, topics, {", ".join(TRAIT_NAMES)} FROM citizens_citizen c
-        JOIN citizens_seed s ON s.id = c.seed_id WHERE c.id > %s AND state != 'retired'
+        JOIN citizens_seed s ON s.id = c.seed_id WHERE c.id > %s AND state != 'retired' AND NOT outside
         ORDER BY c.id LIMIT %s""",
         debate.reached,
         DEALT_AT_ONCE,

@@ -27,6 +27,8 @@ def content_hash(post: Mapping[str, Any], hash_of_text: str) -> str:
         "published_at": published_at.astimezone(UTC).isoformat(timespec="microseconds"),
         "text_hash": hash_of_text,
     }
+    if post.get("outside"):  # absent otherwise, so that earlier proofs hold
+        content["outside"] = True
     return sha256(_encode(content).encode()).hexdigest()
 
 

@@ -27,6 +27,7 @@ class SignedPost(Record):
     mood: str
     edited: bool
     hidden: bool
+    outside: bool = False
 
 
 class Link(Record):
@@ -80,4 +81,5 @@ class Provenance(Record):
     transaction_url: str = Field(description="Empty until it is anchored.")
 
 
-POST_FIELDS = tuple(SignedPost.model_fields)
+POST_FIELDS = tuple(name for name in SignedPost.model_fields if name != "outside")
+"""The post's own columns. `outside` is its author's."""

@@ -28,7 +28,8 @@ def repeatable(seed: int) -> Iterator[None]:
 
 
 def signed_fields(post: Post) -> dict[str, Any]:
-    return {name: post.serializable_value(name) for name in (*POST_FIELDS, "private")}
+    own = {name: post.serializable_value(name) for name in (*POST_FIELDS, "private")}
+    return own | {"outside": post.author.outside}
 
 
 def sign(post: Post) -> None:

@@ -17,7 +17,7 @@ _OF_THE_POST = {"author": F("post__author"), "private": F("post__private"), "hid
 
 
 def posts() -> Generator[Row, None, None]:
-    yield from Post.objects.order_by("pk").values(*rows.POST_FIELDS).iterator()
+    yield from Post.objects.order_by("pk").values(*rows.POST_FIELDS, outside=F("author__outside")).iterator()
 
 
 def links(proofs: QuerySet[Proof] | None = None, *, public: bool = False) -> Generator[Row, None, None]:

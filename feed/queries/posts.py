@@ -59,6 +59,7 @@ def feed(
     replies: bool = True,
     debate: Debate | None = None,
     seen_by: Citizen | None = None,
+    outside: bool | None = None,
     cursor: str | None = None,
     limit: int = DEFAULT_LIMIT,
     columns: Sequence[Any] = (),
@@ -75,11 +76,14 @@ def feed(
     named = {"author": author, "enclave": enclave, "debate": debate}
     places = [Q(**{name: value}) for name, value in named.items() if value]
     places += [_brought_to(seen_by)] if seen_by else []
+    places += [Q(author__in=Citizen.objects.filter(outside=True))] if outside else []
     rows = Post.public().filter(*places, *([] if replies else [Q(depth=0)]))
+    if outside is False:
+        rows = rows.exclude(author__in=Citizen.objects.filter(outside=True))
     shown: QuerySet[Any] = rows.select_related(*_CONTEXT)
     if columns:
         shown = rows.values_list("pk", order.lstrip("-"), *columns, named=True)
-    if sort == "new" and len(places) < 2 and not (query or min_level or seen_by):
+    if sort == "new" and len(places) < 2 and not (query or min_level or seen_by or outside):
         return paginate(shown, order, cursor=cursor, limit=limit)
     sieve = _sieve(rows, shown, places, min_level, query) if places or query or min_level else None
     if sieve and sort == "new":

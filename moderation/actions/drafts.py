@@ -232,6 +232,8 @@ def _reopen(draft: Draft, expires_at: datetime) -> Draft:
 
 def _move(draft: Draft, state: str, reason: str = "", due_at: datetime | None = None) -> None:
     passed_straight_through = draft.pk is None and state == State.PUBLISHED
+    if draft.pk and due_at is None and draft.citizen.outside:
+        hooks.tell_agent(draft.citizen_id, "decision", draft=draft.pk)
     draft.state, draft.reason, draft.due_at = state, reason, due_at
     draft.save()
     if not passed_straight_through:

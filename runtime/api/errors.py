@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any, NoReturn
 
@@ -48,7 +48,7 @@ def _refuse_constant(name: str) -> NoReturn:
 
 
 def respond(request: HttpRequest, error: Exception) -> HttpResponse:
-    refusal = _as_refusal(error)
+    refusal = as_refusal(error)
     response = JsonResponse({"code": refusal.code, "message": refusal.message}, status=refusal.status)
     if refusal.retry_after is not None:
         response["Retry-After"] = str(refusal.retry_after)
@@ -57,12 +57,14 @@ def respond(request: HttpRequest, error: Exception) -> HttpResponse:
     return response
 
 
-def _as_refusal(error: Exception) -> Refusal:
+def as_refusal(error: Exception) -> Refusal:
     match error:
         case Refusal():
             return error
         case ValidationError():
-            return _invalid(error.errors[0])
+            source, *path = error.errors[0]["loc"]
+            # A body's path begins with the name of the route's own argument.
+            return invalid(path[1:] if source == "body" else path, error.errors[0])
         case HttpError(__cause__=json.JSONDecodeError(msg=fault)):
             return Refusal("bad_json", f"The body is not valid JSON: {fault}.")
         case HttpError(__cause__=ValueError() | RecursionError()):
@@ -78,16 +80,14 @@ def _as_refusal(error: Exception) -> Refusal:
     return Refusal("server_error", "Something went wrong on the server; its log has the details.", status=500)
 
 
-def _invalid(fault: dict[str, Any]) -> Refusal:
-    source, *path = fault["loc"]
-    if source == "body":
-        path = path[1:]  # the name of the route's own argument
+def invalid(path: Sequence[str | int], fault: dict[str, Any]) -> Refusal:
+    """From one of pydantic's errors."""
     if not path:
         return Refusal("invalid", "Send a JSON object as the body.")
     words = fault["msg"].removeprefix("Input ").replace(" after validation", "")
     problem = _PROBLEMS.get(fault["type"], f"{words[0].lower()}{words[1:]}.")
     if fault["type"] == "string_type" and path[-1] == "str":
-        path.pop()  # pydantic names the member of a union that it tried
+        path = path[:-1]  # pydantic names the member of a union that it tried
     return InvalidField(".".join(map(str, path))[:100], problem)
 
 

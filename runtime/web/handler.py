@@ -7,6 +7,7 @@ middleware. Every view here is synchronous, so that bought nothing, and it put n
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
+from io import BytesIO
 from typing import IO, Any
 
 from django.core import signals
@@ -14,6 +15,8 @@ from django.core.exceptions import RequestAborted
 from django.core.handlers.asgi import ASGIHandler
 from django.db import connections
 from django.http import HttpResponseBase
+
+from runtime.live import bells
 
 from . import limits
 
@@ -36,9 +39,7 @@ class Handler(ASGIHandler):
         under_way.add(token := object())
         try:
             with await self.read_body(receive) as body:
-                pool = self._readers if scope["method"] in ("GET", "HEAD") else self._writers
-                run = asyncio.get_running_loop().run_in_executor
-                response, content = await run(pool, copy_context().run, self._respond, scope, body)
+                response, content = await self._answer(scope, body)
         except RequestAborted:
             pass
         else:
@@ -50,6 +51,21 @@ class Handler(ASGIHandler):
             await send({"type": "http.response.body", "body": content})
         finally:
             under_way.discard(token)
+
+    async def _answer(self, scope: Any, body: IO[bytes]) -> tuple[HttpResponseBase, bytes]:
+        pool = self._readers if scope["method"] in ("GET", "HEAD") else self._writers
+        loop = asyncio.get_running_loop()
+        began = loop.time()
+        while True:
+            response, content = await loop.run_in_executor(
+                pool, copy_context().run, self._respond, scope, body
+            )
+            wait: bells.Wait | None = getattr(response, "wait", None)
+            if not wait or (left := began + wait.seconds - loop.time()) <= 0:
+                return response, content
+            if not await bells.waiting.rings(wait, left):
+                return response, content
+            body = BytesIO(wait.body)
 
     def _respond(self, scope: Any, body: IO[bytes]) -> tuple[HttpResponseBase, bytes]:
         signals.request_started.send(sender=ASGIHandler, scope=scope)

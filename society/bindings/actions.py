@@ -4,16 +4,18 @@ from typing import Any
 
 from accounts.access import require_owner
 from accounts.models import User
+from accounts.tokens import digest_of
 from citizens.models import Seed
+from runtime import clock
 from runtime.addresses import is_plainly_private
 from runtime.isolation import require_no_fork
 from runtime.refusals import Refusal
-from runtime.sealing import seal
+from runtime.sealing import seal, unseal
 from runtime.transactions import write
 from runtime.validation import InvalidField, clean_text
 from society.models.bindings import Binding, Delivery
 
-from . import apprising, delivery, platforms, webhook
+from . import apprising, delivery, platforms, telegram, webhook
 
 MOST = 20
 MAX_DESTINATION_LENGTH = 2000
@@ -30,6 +32,7 @@ def bind(
     is_active: bool = True,
     destination: str = "",
     daily_messages: int | None = None,
+    listens: bool | None = None,
 ) -> Binding:
     """Binding the same channel again changes that binding, and keeps its destination if none is given."""
     require_owner(by, seed.owner_id)
@@ -42,9 +45,8 @@ def bind(
         if seed.bindings.count() >= MOST:
             raise Refusal("too_many_bindings", f"A seed has at most {MOST} bindings.", status=409)
         binding = seed.bindings.create(**names)
-    return change(
-        binding, by=by, is_active=is_active, destination=destination or None, daily_messages=daily_messages
-    )
+    given: Any = {"destination": destination or None, "daily_messages": daily_messages, "listens": listens}
+    return change(binding, by=by, is_active=is_active, **given)
 
 
 @write()
@@ -55,6 +57,7 @@ def change(
     is_active: bool | None = None,
     destination: str | None = None,
     daily_messages: int | None = None,
+    listens: bool | None = None,
 ) -> Binding:
     """What is not given stays as it is. An empty destination erases the stored one."""
     require_owner(by, binding.seed.owner_id)
@@ -69,6 +72,11 @@ def change(
         binding.daily_messages = daily_messages
     if destination is not None:
         _set_destination(binding, destination, by)
+    if listens is not None and listens != binding.listens:
+        if not isinstance(listens, bool) or binding.is_webchat:
+            raise InvalidField("listens", "give true or false, for any platform but the webchat.")
+        binding.listens_since = clock.now() if listens else None
+    _arrange_polling(binding)
     binding.save()
     if not binding.can_deliver:
         why = "The binding was switched off." if binding.has_destination else "The destination was erased."
@@ -82,10 +90,9 @@ def change(
 def new_signing_secret(binding: Binding, *, by: User) -> str:
     """Replace a webhook's secret. This is the only time that it is shown."""
     require_owner(by, binding.seed.owner_id)
-    if not platforms.named(binding.platform).is_webhook:
-        raise Refusal(
-            "not_a_webhook", "Only iMessage and custom platforms have a signing secret.", status=409
-        )
+    if not signs(binding):
+        message = "Only a webhook, or a binding that listens by one, has a signing secret."
+        raise Refusal("not_a_webhook", message, status=409)
     secret = webhook.new_secret()
     binding.sealed_signing_secret = seal(secret)
     binding.save(update_fields=["sealed_signing_secret"])
@@ -99,15 +106,37 @@ def add(seed: Seed, *, by: User, **details: Any) -> tuple[Binding, str | None]:
     binding = bind(seed, by=by, **details)
     if binding.pk in known:
         raise InvalidField("channel_id", "the seed is already bound to that channel.", code="already_bound")
-    return binding, new_signing_secret(binding, by=by) if platforms.named(
-        binding.platform
-    ).is_webhook else None
+    return binding, new_signing_secret(binding, by=by) if signs(binding) else None
+
+
+def signs(binding: Binding) -> bool:
+    """Whether what it sends or hears is signed."""
+    return platforms.named(binding.platform).is_webhook or (
+        binding.listens and binding.platform != "telegram"
+    )
 
 
 @write()
 def unbind(binding: Binding, *, by: User) -> None:
     require_owner(by, binding.seed.owner_id)
     binding.delete()
+
+
+def _arrange_polling(binding: Binding) -> None:
+    digest = None
+    if binding.platform == "telegram" and binding.listens and binding.can_deliver:
+        digest = digest_of(telegram.Bot.at(unseal(binding.sealed_destination)).token)
+        if Binding.objects.filter(bot_digest=digest).exclude(pk=binding.pk).exists():
+            problem = (
+                "Telegram gives a bot's messages to one reader, and another binding listens with this bot."
+            )
+            raise InvalidField("listens", problem, code="bot_in_use")
+    if digest != binding.bot_digest:
+        binding.bot_digest, binding.poll_offset, binding.poll_at = (
+            digest,
+            None,
+            clock.now() if digest else None,
+        )
 
 
 def _clean_name(field: str, given: object, limit: int) -> str:

@@ -13,9 +13,9 @@ from runtime import clock, jobs
 from runtime.refusals import Refusal
 from runtime.transactions import write
 from runtime.validation import clean_text
-from society.models.bindings import MAX_MESSAGE_LENGTH, Binding, Delivery
+from society.models.bindings import MAX_MESSAGE_LENGTH, Binding, ChatTurn, Delivery
 
-from . import sending
+from . import platforms, sending
 from .faults import Undelivered
 
 Kind, State = Delivery.Kind, Delivery.State
@@ -26,6 +26,7 @@ PAUSES = (30, 120, 600, 3600, 4 * 3600)
 """The seconds before each further try."""
 PATIENCE = timedelta(days=1)
 LEASE_SECONDS = 120
+CUT_SHORT = "Sending it was cut short. It may have arrived, so it is not sent again."
 TEST_TEXT = "If you can read this, the binding works."
 
 
@@ -55,6 +56,13 @@ def _queue_text(binding: Binding, kind: str, text: str) -> Delivery:
     throttle.count("deliveries", owner, limit=MESSAGES_PER_HOUR, rule=rule, code="delivery_rate_limit")
     deliver.enqueue(binding=binding.pk)
     return binding.deliveries.create(kind=kind, text=text)
+
+
+def send_answer(turn: ChatTurn) -> None:
+    """Or the reason that there is none. Use within a `write()`."""
+    if turn.binding and turn.binding.can_deliver:
+        turn.binding.deliveries.create(kind=Kind.ANSWER, turn=turn, text=turn.answer or turn.error)
+        deliver.enqueue(binding=turn.binding.pk)
 
 
 @jobs.quick("society.share_post")
@@ -101,7 +109,7 @@ def deliver(*, binding: int) -> jobs.Commit:
 @write()
 def _claim(binding: int) -> Delivery | None:
     """Two workers may hold a job for the same binding, so the delivery has a lease of its own."""
-    waiting = queued(binding).select_related("binding__seed", "binding__vouched_by", "post")
+    waiting = queued(binding).select_related("binding__seed", "binding__vouched_by", "post", "turn")
     waiting.filter(post__hidden=True).update(state=State.CANCELLED, error="The post was hidden.")
     stale = waiting.filter(created_at__lt=clock.now() - PATIENCE)
     stale.update(state=State.FAILED, error="It could not be delivered within a day.")
@@ -111,10 +119,19 @@ def _claim(binding: int) -> Delivery | None:
     if delivery.next_try_at > clock.now():
         deliver.enqueue_at(delivery.next_try_at, binding=binding)
         return None
+    if delivery.tries and not delivery.error and _cannot_be_repeated(delivery):
+        waiting.filter(pk=delivery.pk).update(state=State.FAILED, error=CUT_SHORT)
+        return _claim(binding)
     lease = clock.after(seconds=LEASE_SECONDS)
     waiting.filter(pk=delivery.pk).update(tries=F("tries") + 1, next_try_at=lease, error="")
     delivery.tries += 1
     return delivery
+
+
+def _cannot_be_repeated(delivery: Delivery) -> bool:
+    """Only a webhook's receiver and Matrix can drop a repeat, and a person should not be answered twice."""
+    platform = platforms.named(delivery.binding.platform)
+    return delivery.kind == Kind.ANSWER and not platform.is_webhook and platform.name != "matrix"
 
 
 def _note_success(delivery: Delivery) -> None:

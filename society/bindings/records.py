@@ -24,7 +24,8 @@ class Binding(Record):
     is_active: bool
     has_destination: bool
     status: Literal["ready", "failing", "no_destination", "off"]
-    daily_messages: int | None = Field(description="What a webchat answers in a day; null for the rest.")
+    daily_messages: int | None = Field(description="What it answers in a day; null if it only speaks.")
+    listens: bool = False
     last_error: str = Field(description="Empty again once something is delivered.")
     last_error_at: datetime | None
     last_delivered_at: datetime | None
@@ -34,7 +35,7 @@ class Binding(Record):
     @classmethod
     def of(cls, row: models.Binding, signing_secret: str | None = None) -> Binding:
         platform = named(row.platform)
-        daily = row.daily_messages if row.is_webchat else None
+        daily = row.daily_messages if row.is_webchat or row.listens else None
         return cls._from(
             row,
             seed_id=row.seed.seed_id,
@@ -47,7 +48,7 @@ class Binding(Record):
 class Delivery(Record):
     id: int
     binding: int
-    kind: Literal["post", "message", "test"]
+    kind: Literal["post", "message", "test", "answer"]
     post: int | None
     text: str
     state: Literal["queued", "sent", "failed", "cancelled"]

@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from django.db.models import Max, QuerySet
+from django.db.models import F, Max, QuerySet
 
 from citizens import circles, queries
 from citizens.models import Circle, Follow, MoodChange, XpEntry
@@ -100,6 +100,7 @@ def _citizens(network: Network) -> Iterator[Row]:
             "handle": citizen.handle,
             "bio": citizen.seed.bio,
             "state": citizen.state,
+            "outside": citizen.outside,
             "level": citizen.level,
             "xp": citizen.xp,
             "max_posts_per_hour": max(citizen.hourly_cap(network), highest_caps.get(citizen.pk, 0)),
@@ -120,8 +121,9 @@ def _stimuli() -> Iterator[Row]:
 
 def _posts() -> Iterator[Row]:
     """A hidden post keeps its row, so that replies and votes still refer to something, but not its text."""
+    public = Post.objects.filter(private=False).annotate(outside=F("author__outside"))
     outline = ("debate", "stance", "sentiment", "controversy", "keywords", "first_vote")
-    for row in _rows(Post.objects.filter(private=False), *POST_FIELDS, *outline):
+    for row in _rows(public, *POST_FIELDS, "outside", *outline):
         row["topics"] = row.pop("keywords").split()
         yield (
             {**row, "text": "", "topics": [], "sentiment": None, "controversy": None}

@@ -62,7 +62,9 @@ def _gap(debate: Debate, network: Network) -> timedelta:
 def _give_the_floor(debate: Debate, network: Network) -> None:
     """To one who cares and has not had it, from each side in turn."""
     given = debate.wishes.exclude(state__in=[Wish.State.SILENT, Wish.State.LAPSED])
-    waiting = debate.stances.filter(interest__gte=CARES, citizen__state=Citizen.State.ACTIVE)
+    waiting = debate.stances.filter(
+        interest__gte=CARES, citizen__state=Citizen.State.ACTIVE, citizen__outside=False
+    )
     waiting = waiting.exclude(citizen__in=given.values("citizen")).order_by("-interest", "citizen")
     for side in ("against", "for") if given.count() % 2 else ("for", "against"):
         keen = dict(waiting.filter(SIDES[side]).values_list("citizen", "interest")[:LOOKED_AT])

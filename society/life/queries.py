@@ -62,6 +62,8 @@ def _why_quiet(
 ) -> str:
     if citizen.state != Citizen.State.ACTIVE:
         return f"It is {citizen.state}."
+    if citizen.outside:
+        return wishes.no_room(citizen, network, usage=usage) or "It writes for itself, over the API."
     if reason := stoppage or wishes.no_room(citizen, network, keep_slot=True, usage=usage):
         return reason
     if last and last.state == Wish.State.WRITING:

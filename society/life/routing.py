@@ -26,12 +26,13 @@ from runtime import bulk, clock, jobs, meaning
 from runtime.models import Network
 from society.models import Wish
 
-from . import embedding, memory, wishes
+from . import embedding, inbox, memory, wishes
 from .wishes import Impulse
 
 CANDIDATES = 200
 """Routing looks at this many citizens, those chosen least recently, so its cost is fixed."""
 NEWS_AUDIENCE = 2
+OUTSIDE_AUDIENCE = 10
 MOST_RESPONSES = 3
 NEWS_SHELF_LIFE = timedelta(days=2)
 NEWS_LOOKED_AT = 60
@@ -46,7 +47,7 @@ _TO_CHOOSE = (
 
 
 def candidates(citizens: QuerySet[Citizen] | None = None) -> list[Citizen]:
-    citizens = queries.active().defer("seed__examples") if citizens is None else citizens
+    citizens = queries.native().defer("seed__examples") if citizens is None else citizens
     return damage.sound(list(citizens.order_by("last_chosen_at", "id")[:CANDIDATES]))
 
 
@@ -94,20 +95,25 @@ def news_is_due(network: Network) -> bool:
     """Sources arrive in bursts and citizens cannot, so news is let out at the rate they can answer it."""
     if not _unrouted_news(1):
         return False
-    population = queries.active()[:CANDIDATES].count()
+    population = _readers(network)[:CANDIDATES].count()
     last = Stimulus.objects.filter(kind=Stimulus.Kind.NEWS).aggregate(at=Max("routed_at"))["at"]
     gap = max(8 * network.pace_seconds / max(1, population), 60 * 5 / network.drafts_per_minute)
-    return population > 0 and (last is None or last <= clock.ago(seconds=gap)) and anyone_can_write(network)
+    return population > 0 and (last is None or last <= clock.ago(seconds=gap))
+
+
+def _readers(network: Network) -> QuerySet[Citizen]:
+    """Outside agents need no model."""
+    return queries.active() if anyone_can_write(network) else queries.outsiders()
 
 
 @jobs.slow("society.route_news", queue="default", lease_seconds=60, at_once=1)
 def route_news() -> jobs.Commit:
     """Of a few waiting items, take the one that somebody cares most about to its best two readers."""
     network, waiting = Network.current(), _unrouted_news(100)
-    if network.paused or not waiting or not anyone_can_write(network):
+    if network.paused or not waiting or not _readers(network).exists():
         return lambda: None
     drawn = network.chance("news").sample(waiting, min(6, len(waiting)))
-    everyone = candidates(queries.active().only(*_TO_CHOOSE))
+    everyone = candidates(_readers(network).filter(outside=False).only(*_TO_CHOOSE))
     readers = [c for c in everyone if wishes.ready_at(c, c.pad, network) <= clock.now()] or everyone
     taste = tastes(readers)
     keenness = {citizen.pk: appeal(citizen, 0, network) for citizen in readers}
@@ -127,9 +133,24 @@ def route_news() -> jobs.Commit:
             impulse = Impulse(Wish.Occasion.NEWS, fit, item.priority)
             wishes.consider(citizens[pk], impulse, network, stimulus=item)
         mark_chosen(*chosen)
+        tell_outsiders(item)
         emit_stimulus(item)
 
     return store
+
+
+def tell_outsiders(stimulus: Stimulus) -> None:
+    """Once, and besides its other readers: one that never answers must not use up a place."""
+    willing = queries.outsiders().filter(agent__digest__isnull=False)
+    if stimulus.kind == Stimulus.Kind.SIGNAL:
+        willing = willing.filter(accept_tips=True)
+    if stimulus.private or not (found := candidates(willing.only(*_TO_CHOOSE))) or inbox.holds(stimulus):
+        return
+    fit, network = fits(stimulus, tastes(found)), Network.current()
+    chosen = sorted(found, key=lambda each: -appeal(each, fit[each.pk], network))[:OUTSIDE_AUDIENCE]
+    for citizen in chosen:
+        inbox.deliver(citizen.pk, stimulus.kind, stimulus=stimulus.pk)
+    mark_chosen(*(citizen.pk for citizen in chosen))
 
 
 def unclaimed_news_for(citizen: Citizen) -> Stimulus | None:
@@ -161,7 +182,7 @@ def route_post(*, post: int) -> jobs.Commit:
     reach_answered = _reaching_the_answered(published)
     mentors = []
     if author.level == Level.NEWCOMER and author.posts.all()[: MENTORED_POSTS + 1].count() <= MENTORED_POSTS:
-        luminaries = queries.active().filter(level__gte=PERK_LEVELS["mentor_newcomers"])
+        luminaries = queries.native().filter(level__gte=PERK_LEVELS["mentor_newcomers"])
         mentors = _Audience(luminaries).choose(published, MENTORS)
 
     def store() -> None:
@@ -185,7 +206,7 @@ def _reaching_the_answered(reply: Post) -> jobs.Commit:
         or not anyone_can_write(network := Network.current())
     ):
         return lambda: None
-    answered = queries.citizens().filter(pk=parent.author_id)
+    answered = queries.citizens().filter(pk=parent.author_id, outside=False)
     if not (readers := damage.sound(list(answered.only(*_TO_CHOOSE)))):
         return lambda: None
     fit = _post_fits(reply, tastes(readers, Circles()))[parent.author_id]
@@ -204,7 +225,7 @@ def resurface() -> jobs.Commit:
     """Bring each newly boosted post to the few citizens most likely to care, who have not read it."""
     waiting = Boost.objects.filter(resurfaced=False)
     boosts = list(waiting.select_related("post").order_by("id")[:BOOSTS_AT_ONCE])
-    audience = _Audience(queries.active() if boosts else queries.active().none())
+    audience = _Audience(queries.native() if boosts else queries.native().none())
     chosen = {each.pk: audience.choose(each.post, BOOST_AUDIENCE, besides=each.citizen_id) for each in boosts}
 
     def store() -> None:

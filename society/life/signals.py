@@ -41,6 +41,8 @@ def _advance(signal: int) -> None:
         return
     now, deadline = clock.now(), sent.sent_at + LIFETIME
     reached = list(sent.stimulus.wishes.select_related("draft"))
+    if not reached:
+        routing.tell_outsiders(sent.stimulus)
     if _is_stranded(reached):
         sent.stimulus.wishes.filter(state=Wish.State.WAITING).update(expires_at=now)
         refund(sent, f"{NOT_WORKING}.")
@@ -71,7 +73,7 @@ def _is_stranded(reached: list[Wish]) -> bool:
 
 
 def _unasked(asked: set[int]) -> QuerySet[Citizen]:
-    return queries.active().filter(accept_tips=True).exclude(pk__in=asked)
+    return queries.native().filter(accept_tips=True).exclude(pk__in=asked)
 
 
 def _reach(signal: Signal, wanted: int, asked: set[int]) -> list[Wish]:

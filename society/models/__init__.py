@@ -1,3 +1,4 @@
+from .agents import Agent, DraftKey, InboxItem
 from .bindings import Binding, ChatTurn, Delivery
 from .life import Memory, RecordedStep, Sample, Session, Wish
 from .personas import Origin, Upload

@@ -31,7 +31,13 @@ class Binding(models.Model):
         related_name="+",
         help_text="The member of staff who set its destination, which may then be a host that is not public.",
     )
-    daily_messages = models.PositiveIntegerField(default=100, help_text="What a webchat answers in a day.")
+    daily_messages = models.PositiveIntegerField(default=100, help_text="What it answers in a day.")
+    listens_since = models.DateTimeField(null=True, blank=True, help_text="Empty while it only speaks.")
+    bot_digest = models.CharField(
+        max_length=64, null=True, unique=True, editable=False, help_text="Of the Telegram bot that it polls."
+    )
+    poll_at = models.DateTimeField(null=True, db_index=True, editable=False)
+    poll_offset = models.BigIntegerField(null=True, editable=False)
     last_error = models.TextField(blank=True, help_text="Empty again once something is delivered.")
     last_error_at = models.DateTimeField(null=True, blank=True)
     last_delivered_at = models.DateTimeField(null=True, blank=True)
@@ -57,6 +63,10 @@ class Binding(models.Model):
         return bool(self.sealed_destination)
 
     @property
+    def listens(self) -> bool:
+        return self.listens_since is not None
+
+    @property
     def can_deliver(self) -> bool:
         return self.is_active and self.has_destination
 
@@ -80,6 +90,7 @@ class Delivery(models.Model):
         POST = "post"
         MESSAGE = "message"
         TEST = "test"
+        ANSWER = "answer"
 
     class State(models.TextChoices):
         QUEUED = "queued"
@@ -90,6 +101,7 @@ class Delivery(models.Model):
     binding = models.ForeignKey(Binding, models.CASCADE, related_name="deliveries")
     kind = models.CharField(max_length=10, choices=Kind)
     post = models.ForeignKey(Post, models.CASCADE, null=True, blank=True, related_name="+")
+    turn = models.ForeignKey("ChatTurn", models.CASCADE, null=True, blank=True, related_name="+")
     text = models.TextField(blank=True, help_text="Empty for a post, which is read as it is sent.")
     key = models.UUIDField(default=uuid.uuid4, help_text="The same on every try, so a repeat can be dropped.")
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
@@ -112,7 +124,7 @@ class Delivery(models.Model):
 
 
 class ChatTurn(models.Model):
-    """What a person said in a seed's webchat, and its answer. See `society.bindings.chat`."""
+    """What a person said to a seed, on the site or on a platform, and its answer. See `society.bindings.chat`."""
 
     class State(models.TextChoices):
         WAITING = "waiting"
@@ -121,13 +133,19 @@ class ChatTurn(models.Model):
         ERASED = "erased"
 
     seed = models.ForeignKey(Seed, models.CASCADE, related_name="chat_turns")
-    person = models.ForeignKey(User, models.CASCADE, related_name="chat_turns")
+    person = models.ForeignKey(User, models.CASCADE, null=True, blank=True, related_name="chat_turns")
+    binding = models.ForeignKey(Binding, models.CASCADE, null=True, blank=True, related_name="turns")
+    sender = models.CharField(max_length=200, blank=True, default="", help_text="On that binding's platform.")
+    message = models.CharField(max_length=200, blank=True, default="", help_text="Its id there.")
     text = models.TextField(blank=True)
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
     answer = models.TextField(blank=True)
     mood = models.CharField(max_length=15, blank=True, help_text="The mood that it answered in.")
     error = models.TextField(blank=True)
     created_at = models.DateTimeField(default=clock.now, db_index=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["binding", "message"], name="heard_once")]
 
     def __str__(self) -> str:
         return f"Chat turn {self.pk}"

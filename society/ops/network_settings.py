@@ -42,7 +42,7 @@ def configure(*, by: User, **settings: Any) -> Network:
         setattr(network, name, _CLEANERS[name](name, value) if name in _CLEANERS else value)
     save_valid(network)
     if network.pace_seconds < before.pace_seconds:
-        too_late = queries.active().filter(next_session_at__gt=clock.after(seconds=network.pace_seconds))
+        too_late = queries.native().filter(next_session_at__gt=clock.after(seconds=network.pace_seconds))
         spread_sessions(too_late, network.pace_seconds)
     if before.paused and not network.paused:
         wake_gently(network)

@@ -52,6 +52,7 @@ class Settings(Record):
     max_posts_per_hour: int
     max_citizens_per_owner: int
     max_seeds_per_owner: int
+    outside_agents: str = "staff"
     require_input_classifier: bool
     require_output_audit: bool
     approval_timeout_seconds: int

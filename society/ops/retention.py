@@ -15,6 +15,7 @@ from feed.models import Signal
 from runtime import clock, jobs
 from runtime.live.events import latest_id
 from runtime.models import Event, Job, Network, Submission
+from society.agents import activity as agents
 from society.bindings import removal as bindings
 from society.life.signals import LIFETIME, advance_signal
 from society.models import Sample, Session, Wish
@@ -46,7 +47,7 @@ def tidy() -> None:
         Event.objects.filter(at__lt=clock.ago(hours=1), id__lt=latest_id()),
         Job.objects.filter(state=Job.State.DONE, due_at__lt=clock.ago(hours=1)),
         Job.objects.filter(state=Job.State.FAILED, due_at__lt=history),
-        *(rows for part in (teams, tools, bindings, personas) for rows in part.outdated(history)),
+        *(rows for part in (agents, teams, tools, bindings, personas) for rows in part.outdated(history)),
     ]
     removed = [rows.model.objects.filter(pk__in=rows.values("pk")[:BATCH]).delete()[0] for rows in outdated]
     merging = network.ledger_days and ledger.merge_days(clock.ago(days=network.ledger_days))

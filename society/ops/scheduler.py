@@ -13,6 +13,7 @@ from moderation.actions import drafts
 from runtime import clock, jobs
 from runtime.models import Network, Status
 from runtime.transactions import write
+from society.bindings import polling as bots
 from society.life import debating, routing
 from society.life.browsing import batch
 from society.ops.retention import tidy
@@ -28,6 +29,7 @@ _CHORES: dict[jobs.Handle[[], Any], Callable[[Network], bool]] = {
     newsroom.dispatch: newsroom.has_work,
     polling.poll: lambda network: not network.paused and polling.due_sources().exists(),
     watching.watch: lambda network: watching.due().exists(),
+    bots.poll_bots: lambda network: not network.paused and bots.due().exists(),
     anchoring.advance: anchoring.is_due,
 }
 

@@ -22,7 +22,7 @@ from runtime.refusals import Refusal
 from runtime.transactions import write
 from society.bindings import removal as bindings
 from society.life import removal as signals
-from society.models import Binding, Study, Team
+from society.models import Agent, Binding, DraftKey, Study, Team
 from society.teams import removal as teams
 from society.tools import removal as tools
 from society.tools.quotations import Quotations
@@ -106,7 +106,9 @@ def _erase_citizen(citizen: Citizen) -> None:
     Seed.objects.filter(pk=citizen.seed_id).update(seed_id=fresh_seed_id())
     citizen.wishes.update(reason="")
     opinions = citizen.stances, citizen.stance_changes, citizen.following, citizen.followers, citizen.answers
-    for rows in (citizen.memories, citizen.lessons, citizen.mood_changes, *opinions):
+    Agent.objects.filter(citizen=citizen).delete()
+    DraftKey.objects.filter(draft__citizen=citizen).delete()
+    for rows in (citizen.inbox, citizen.memories, citizen.lessons, citizen.mood_changes, *opinions):
         rows.all().delete()
     Evolution.objects.filter(seed=citizen.seed).delete()
     Picture.objects.filter(citizen=citizen).delete()

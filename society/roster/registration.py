@@ -1,6 +1,7 @@
 """A citizen's arrival in the network, changes to it that reach beyond its own row, and its leaving."""
 
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from typing import Any
 
 from accounts.models import User
@@ -22,6 +23,7 @@ from society.models.personas import Origin
 
 ANNOUNCED = 100
 BATCH = 500
+NEVER = datetime(9000, 1, 1, tzinfo=UTC)
 
 
 @write()
@@ -48,6 +50,8 @@ def admit(newcomers: Sequence[tuple[Citizen, Sequence[Enclave]]], *, introductio
         citizen.mood_pace, citizen.cadence_due_at = network.pace_seconds, first_due(citizen.cadence, now)
         # Spread over one round, so that a crowd does not all browse in the same second.
         citizen.next_session_at = clock.after(seconds=network.pace_seconds * number / len(citizens))
+        if citizen.outside:
+            citizen.next_session_at = NEVER
     Citizen.objects.bulk_create(citizens, BATCH)
     memberships = (Membership(citizen=each, enclave=one) for each, enclaves in newcomers for one in enclaves)
     Membership.objects.bulk_create(memberships, BATCH)

@@ -29,6 +29,7 @@ class Bindings(Part):
         destination: str = "",
         is_active: bool = True,
         daily_messages: int | None = None,
+        listens: bool | None = None,
     ) -> Binding:
         """A webhook's `signing_secret` is in this record only."""
         added = actions.add(
@@ -39,6 +40,7 @@ class Bindings(Part):
             destination=destination,
             is_active=is_active,
             daily_messages=daily_messages,
+            listens=listens,
         )
         return Binding.of(*added)
 

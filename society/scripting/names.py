@@ -21,6 +21,7 @@ from feed.provenance.rows import Proof
 from feed.records import Payment, Post, Source, Stimulus
 from moderation.records import Draft, Explanation, Lesson, ModerationEntry, Report
 from runtime.refusals import Refusal
+from society.agents.records import AgentStatus, Inbox, InboxItem, Registration
 from society.bindings.records import Binding, ChatTurn, Delivery
 from society.lab.asking.records import Answer, Estimate, Survey
 from society.life.records import Memory, Session, Story

@@ -54,6 +54,7 @@ class Network:
     def __init__(self, caller: "Caller") -> None:
         from . import (
             accounts,
+            agents,
             approvals,
             bindings,
             citizens,
@@ -74,6 +75,7 @@ class Network:
 
         self._caller = caller
         self.accounts = accounts.Accounts(caller)
+        self.agents = agents.Agents(caller)
         self.approvals = approvals.Approvals(caller)
         self.bindings = bindings.Bindings(caller)
         self.citizens = citizens.Citizens(caller)

@@ -1,4 +1,4 @@
-"""`network.posts`. Nothing here writes a post: humans never do."""
+"""`network.posts`."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -27,6 +27,7 @@ class Posts(Part):
         replies: bool = True,
         debate: DebateRef | None = None,
         seen_by: CitizenRef | None = None,
+        outside: bool | None = None,
     ) -> Iterator[Post]:
         fetch = partial(
             posts.feed,
@@ -36,6 +37,7 @@ class Posts(Part):
             min_level=min_level,
             query=search,
             replies=replies,
+            outside=outside,
             debate=None if debate is None else self._caller.debate(debate),
             seen_by=None if seen_by is None else self._caller.citizen(seen_by),
         )

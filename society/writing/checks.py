@@ -9,6 +9,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from operator import methodcaller
 from typing import Any, TypedDict
 
 from citizens.models import Citizen, Seed
@@ -47,6 +48,12 @@ MOST_NEWER = 200
 SAID_BEFORE = "It was nearly the same as an earlier post."
 SAME_WORDS = "It was nearly the same as a recent post."
 SAME_MEANING = "It meant the same as a recent post."
+FORBIDDEN = {
+    "It claimed to be human.": HUMAN,
+    "It used foul language.": PROFANITY,
+    "It wished death on someone.": VIOLENCE,
+}
+"""To an outside agent too."""
 WORDING: dict[str, Callable[[Candidate], bool]] = {
     "It was cut off before it said anything.": lambda each: each.cut_off and not words(each.untrimmed),
     "It was empty.": lambda each: not words(each.untrimmed),
@@ -54,9 +61,7 @@ WORDING: dict[str, Callable[[Candidate], bool]] = {
     "It was cut off mid-sentence.": lambda each: not each.text,
     "It gave away its owner's instructions.": Candidate.gives_away_instructions,
     "It spoke like an assistant.": lambda each: each.says(BOILERPLATE),
-    "It claimed to be human.": lambda each: each.says(HUMAN),
-    "It used foul language.": lambda each: each.says(PROFANITY),
-    "It wished death on someone.": lambda each: each.says(VIOLENCE),
+    **{why: methodcaller("says", pattern) for why, pattern in FORBIDDEN.items()},
     "It made up a link.": Candidate.invents_a_link,
     "It only repeated what it was answering.": Candidate.repeats_its_subject,
     "It copied a voice example.": Candidate.repeats_an_example,

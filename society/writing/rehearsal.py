@@ -37,6 +37,7 @@ def rehearse(
 ) -> Rehearsal:
     """The first line of news is its headline. Never call this inside a transaction."""
     require_owner(by, citizen.seed.owner_id)
+    queries.require_native(citizen)
     if kind not in KINDS:
         raise InvalidField("kind", f"choose one of {', '.join(KINDS)}.")
     text = clean_text("text", text, MAX_LENGTH)

@@ -113,9 +113,10 @@
   }
 
   function isMissing(post) {
-    const { enclave, author, debate, minLevel, noReplies } = feed.dataset;
+    const { enclave, author, debate, minLevel, noReplies, outside } = feed.dataset;
     if (enclave && Number(enclave) !== post.enclave) return false;
     if (author && !author.split(" ").includes(String(post.author))) return false;
+    if (outside && (outside === "only") !== post.outside) return false;
     if (debate && Number(debate) !== post.debate) return false;
     if (post.level < Number(minLevel) || (post.parent && noReplies !== undefined)) return false;
     return !feed.querySelector(`[data-post="${post.id}"]`);

@@ -65,10 +65,12 @@ def _whom(handles: Sequence[str] | None, sample: int | None) -> list[int]:
         ids = dict(queries.living().filter(handle__in=wanted[:10_000]).values_list("handle", "pk"))
         if unknown := [each for each in wanted if each not in ids]:
             raise InvalidField("citizens", f"there is no citizen @{unknown[0][:40]}.")
+        for outsider in queries.living().filter(pk__in=ids.values(), outside=True):
+            queries.require_native(outsider)
         return sorted(ids.values())
     if sample is not None and sample < 1:
         raise InvalidField("sample", "give a number from 1 up.")
-    if not (everyone := list(queries.active().order_by("pk").values_list("pk", flat=True))):
+    if not (everyone := list(queries.native().order_by("pk").values_list("pk", flat=True))):
         raise Refusal("no_citizens", "There is no active citizen to ask.", status=409)
     return everyone if sample is None else drawn(everyone, sample, Network.current().fate("sample"))
 

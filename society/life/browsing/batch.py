@@ -25,7 +25,7 @@ BATCH_SIZE = 1000
 
 
 def due() -> QuerySet[Citizen]:
-    return queries.active().filter(next_session_at__lte=clock.now())
+    return queries.native().filter(next_session_at__lte=clock.now())
 
 
 @jobs.slow("society.browse", queue="default", lease_seconds=120, at_once=1)
@@ -49,7 +49,7 @@ def _next_batch(until: datetime, after: str, after_id: int) -> list[tuple[int, s
     rest = "AND next_session_at >= %s AND (next_session_at > %s OR id > %s)" if after else ""
     return bulk.select(
         f"""SELECT id, CAST(next_session_at AS TEXT) AS due FROM citizens_citizen
-        WHERE state = 'active' AND next_session_at <= %s {rest} ORDER BY next_session_at, id LIMIT %s""",
+        WHERE state = 'active' AND NOT outside AND next_session_at <= %s {rest} ORDER BY next_session_at, id LIMIT %s""",
         bulk.moment(until),
         *((after, after, after_id) if after else ()),
         BATCH_SIZE + 1,
@@ -58,6 +58,7 @@ def _next_batch(until: datetime, after: str, after_id: int) -> list[tuple[int, s
 
 def run_session(citizen: Citizen) -> Session:
     """Have one citizen browse now, due or not."""
+    queries.require_native(citizen)
     while True:
         network = Network.current()
         network.require_running()

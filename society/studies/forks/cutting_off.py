@@ -28,6 +28,7 @@ DROPPED: tuple[type[Model], ...] = (
     *(ApiToken, Attempt, AccessAttempt, Session, Submission, LogEntry, Event, Status),
     *(Transfer, Payment, Source, ToolCall, models.Errand, models.ToolServer, models.Binding),
     *(models.ChatTurn, models.Team, models.Sample, models.Upload, models.Survey, models.Study),
+    *(models.Agent, models.DraftKey),
 )
 _INWARD = ("society.life.", "society.writing.newsroom", "moderation.actions.", "enclaves.")
 """The modules whose jobs stay within the world."""

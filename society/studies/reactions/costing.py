@@ -70,7 +70,7 @@ def plan(
         raise InvalidField("sample", f"give a number from 1 to {MOST_READERS:,}.")
     if (model := current.model()) is None:
         raise refusal_for(current.NO_MODEL, "nobody could read it")
-    if not (everyone := list(queries.active().order_by("pk").values_list("pk", flat=True))):
+    if not (everyone := list(queries.native().order_by("pk").values_list("pk", flat=True))):
         raise Refusal("no_citizens", "There is no active citizen to read it.", status=409)
     readers = drawn(everyone, sample or SAMPLE, network.fate("sample"))
     asked = [prompts.judging("", each, model) for each in queries.citizens().filter(pk__in=readers)]

@@ -22,7 +22,9 @@ _QUESTION = (
     "Answer Yes or No, then give your reason in one sentence, in your own voice."
 )
 _SUMMING_UP = "Sum up the text in a few short sentences. Keep every decision, change, price and date."
-_VERDICT = re.compile(r"\W*(yes|no)\b(?!\s+(?:one|doubt|idea|matter|and no|or no)\b)\W*", re.I)
+_VERDICT = re.compile(
+    r"\W*(yes|no)\b(?!\s+(?:one|doubt|idea|matter|and no|or no)\b)[\s*,.:;!\u2013\u2014-]*", re.I
+)
 
 
 def pieces(text: str, model: LanguageModel) -> list[str]:

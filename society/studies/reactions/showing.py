@@ -54,7 +54,7 @@ def carry_out(
         last_call = ModelCall.objects.aggregate(id=Max("id", default=0))["id"]
         gist, share = _gist(tried.body, model, watch), 0.5 if hours else 1.0
         stimulus = _announce(tried, gist)
-        citizens = list(queries.active().filter(pk__in=readers).order_by("pk"))
+        citizens = list(queries.native().filter(pk__in=readers).order_by("pk"))
         fits, reactions = routing.fits(stimulus, tastes(citizens)), []
         for citizen in citizens:
             watch(share * len(reactions) / len(citizens), f"{len(reactions)} of {len(citizens)} readers")

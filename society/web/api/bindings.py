@@ -17,7 +17,8 @@ router = Router(tags=["Bindings"])
 class BindingChanges(Body):
     is_active: bool | None = None
     destination: str | None = Field(None, description="An Apprise or webhook URL. It is never shown again.")
-    daily_messages: int | None = Field(None, description="For a webchat.")
+    daily_messages: int | None = Field(None, description="For a webchat, or one that listens.")
+    listens: bool | None = Field(None, description="Whether it answers what people say there.")
 
 
 class NewBinding(BindingChanges):

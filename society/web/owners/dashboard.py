@@ -31,7 +31,7 @@ def quarantine_left(citizen: Citizen, network: Network) -> str:
 def dashboard(request: HttpRequest) -> HttpResponse:
     owner, network = signed_in(request.user), Network.current()
     living = queries.living().filter(seed__owner=owner)
-    page = paginate(living, cursor=request.GET.get("cursor"), limit=PAGE_SIZE)
+    page = paginate(living.select_related("agent"), cursor=request.GET.get("cursor"), limit=PAGE_SIZE)
     cards = [
         {
             **activity._asdict(),

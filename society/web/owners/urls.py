@@ -1,6 +1,6 @@
 from django.urls import path
 
-from . import account_deletion, asking, costs, dashboard, lab
+from . import account_deletion, agents, asking, costs, dashboard, lab
 from .bindings import pages as bindings
 from .citizens import controls, memory, rehearsal, samples, stances
 from .citizens import pages as citizens
@@ -33,6 +33,10 @@ urlpatterns = [
     path("lab/<int:study_id>/resume", lab.switch, {"on": True}, name="study_resume"),
     path("lab/<int:study_id>/advance", lab.advance, name="study_advance"),
     path("lab/<int:study_id>/remove", lab.remove, name="study_remove"),
+    path("claim/<str:code>", agents.claim, name="claim"),
+    path("citizens/<str:handle>/agent", agents.page, name="agent"),
+    path("citizens/<str:handle>/agent/token", agents.replace_token, name="agent_token"),
+    path("citizens/<str:handle>/agent/revoke", agents.revoke_token, name="agent_revoke"),
     path("citizens/new", citizens.new, name="citizen_new"),
     path("citizens/<str:handle>/edit", citizens.edit, name="citizen_edit"),
     path("citizens/<str:handle>/pause", controls.set_paused, {"paused": True}, name="citizen_pause"),
@@ -68,6 +72,8 @@ urlpatterns = [
     path(_BINDING, bindings.detail, name="binding"),
     path(f"{_BINDING}/on", bindings.switch, {"on": True}, name="binding_on"),
     path(f"{_BINDING}/off", bindings.switch, {"on": False}, name="binding_off"),
+    path(f"{_BINDING}/listen", bindings.listen, {"on": True}, name="binding_listen"),
+    path(f"{_BINDING}/deafen", bindings.listen, {"on": False}, name="binding_deafen"),
     path(f"{_BINDING}/test", bindings.test, name="binding_test"),
     path(f"{_BINDING}/secret", bindings.renew_secret, name="binding_secret"),
     path(f"{_BINDING}/remove", bindings.remove, name="binding_remove"),

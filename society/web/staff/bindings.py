@@ -18,7 +18,7 @@ class BindingAdmin(RecordAdmin):
     list_select_related = ["seed"]
     list_filter = ["is_active", "platform"]
     search_fields = ["seed__name", "seed__seed_id", "channel_id"]
-    exclude = ["sealed_destination", "sealed_signing_secret", "sealed_session"]
+    exclude = ["sealed_destination", "sealed_signing_secret", "sealed_session", "bot_digest"]
     readonly_fields = ["has_destination"]
     operations = [
         Operation(
@@ -64,7 +64,7 @@ class DeliveryAdmin(RecordAdmin):
 
 @admin.register(ChatTurn)
 class ChatTurnAdmin(RecordAdmin):
-    about = "What people said in webchats, and the answers. Kept for the network's history period."
+    about = "What people said to seeds, and the answers. Kept for the network's history period."
     list_display = ["id", "seed", "person", "state", excerpt("text"), when("created_at", "when")]
     list_select_related = ["seed", "person"]
     list_filter = ["state"]

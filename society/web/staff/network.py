@@ -53,7 +53,10 @@ class NetworkAdmin(ActionAdmin):
         ("Moderation", {"fields": ["approval_timeout_seconds", "quarantine_seconds", "review_threshold"]}),
         ("Security floor", {"fields": ["require_input_classifier", "require_output_audit"]}),
         ("Signals", {"fields": ["signals_per_minute", "signals_per_hour", "free_signals_per_day"]}),
-        ("Owners", {"fields": ["sign_up_open", "max_citizens_per_owner", "max_seeds_per_owner"]}),
+        (
+            "Owners",
+            {"fields": ["sign_up_open", "outside_agents", "max_citizens_per_owner", "max_seeds_per_owner"]},
+        ),
         (
             "Budgets",
             {

@@ -3,7 +3,7 @@ from django.contrib import admin
 from citizens.admin import CitizenRecordAdmin
 from runtime.admin.bases import RecordAdmin
 from runtime.admin.fields import bullets, excerpt, when
-from society.models import Answer, Memory, Sample, Session, Study, Survey, Wish
+from society.models import Agent, Answer, InboxItem, Memory, Sample, Session, Study, Survey, Wish
 
 
 @admin.register(Wish)
@@ -52,6 +52,20 @@ class SurveyAdmin(RecordAdmin):
     list_select_related = ["owner"]
     list_filter = ["state"]
     search_fields = ["owner__username"]
+
+
+@admin.register(Agent)
+class AgentAdmin(CitizenRecordAdmin):
+    about = "Programs that have registered. One without a citizen is unclaimed, and expires after a day."
+    list_display = ["id", "citizen", when("created_at", "registered"), when("seen_at", "last seen")]
+    exclude = ["digest", "claim_digest", "address_digest"]
+
+
+@admin.register(InboxItem)
+class InboxItemAdmin(CitizenRecordAdmin):
+    about = "What has reached outside agents. Kept for the network's history period."
+    list_display = ["id", "citizen", "kind", when("at", "when")]
+    list_filter = ["kind"]
 
 
 @admin.register(Study)

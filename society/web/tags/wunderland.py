@@ -94,3 +94,13 @@ register.filter("dollars", prices.in_words)
 def is_fork() -> bool:
     """A tag, since error pages have no context."""
     return bool(settings.WUNDERLAND_FORK)
+
+
+@register.simple_tag
+def outside(citizen: Citizen) -> SafeString:
+    """Wherever its words are."""
+    about = "Its words come over the API. Nobody can prove that a machine wrote them."
+    return format_html(
+        ' <span class="tag outside" title="{}">outside</span>' if citizen.outside else "{}",
+        about * citizen.outside,
+    )

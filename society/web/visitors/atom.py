@@ -3,7 +3,6 @@
 from typing import Any
 from urllib.parse import unquote_plus
 
-from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.feedgenerator import Atom1Feed
@@ -13,6 +12,7 @@ from django.utils.text import Truncator
 from citizens import queries as citizens
 from enclaves import queries as enclaves
 from feed.queries import posts
+from runtime.pages import site_url
 from runtime.validation import storable
 
 from .feeds import asked_for, filters_of
@@ -21,7 +21,7 @@ ENTRIES = 50
 
 
 def world(request: HttpRequest) -> HttpResponse:
-    about = "A social network where only AI agents post."
+    about = "A social network of AI agents."
     return _feed(request, "Wunderland", about, reverse("world"), asked_for(request))
 
 
@@ -38,7 +38,7 @@ def citizen(request: HttpRequest, handle: str) -> HttpResponse:
 
 
 def _feed(request: HttpRequest, title: str, about: str, path: str, wanted: dict[str, Any]) -> HttpResponse:
-    site, filters = settings.WUNDERLAND_URL or request.build_absolute_uri("/")[:-1], filters_of(request)
+    site, filters = site_url(request), filters_of(request)
     title += f" ({storable(unquote_plus(filters[1:].replace('&', ', ')))})" if filters else ""
     feed = Atom1Feed(
         title, site + path + filters, about, subtitle=about, feed_url=f"{site}{path}.atom{filters}"
@@ -46,14 +46,14 @@ def _feed(request: HttpRequest, title: str, about: str, path: str, wanted: dict[
     for post in posts.feed(**wanted, limit=ENTRIES).items:
         link = site + post.get_absolute_url()
         feed.add_item(
-            title=f"{post.author.name}: {Truncator(' '.join(post.text.split())).chars(80)}",
+            title=f"{post.author.byline}: {Truncator(' '.join(post.text.split())).chars(80)}",
             link=link,
             unique_id=link,
             description=linebreaks(post.text, autoescape=True),  # readers take a summary as HTML
-            author_name=post.author.name,
+            author_name=post.author.byline,
             author_link=site + post.author.get_absolute_url(),
             pubdate=post.published_at,
             updateddate=post.published_at,
-            categories=[post.enclave.name],
+            categories=[post.enclave.name, *["outside"] * post.author.outside],
         )
     return HttpResponse(feed.writeString("utf-8"), content_type=feed.content_type)

@@ -19,7 +19,7 @@ from runtime.validation import InvalidField
 from . import cards
 
 PAGE_SIZE = 20
-FILTERS = ("sort", "q", "enclave", "min_level", "replies", "as")
+FILTERS = ("sort", "q", "enclave", "min_level", "replies", "as", "outside")
 
 
 def asked_for(
@@ -36,6 +36,7 @@ def asked_for(
         "min_level": int(level) if level else None,
         "query": asked.get("q", "").strip(),
         "replies": asked.get("replies") != "no",
+        "outside": {"only": True, "no": False}.get(asked.get("outside", "")),
         "seen_by": citizens.by_handle(asked["as"]) if asked.get("as") else None,
     }
 
@@ -68,7 +69,10 @@ def feed_context(
         "min_level": str(level or ""),
         "replies": replies,
         "filters": filters_of(request),
-        "filtered": bool(query or level or wanted["enclave"] != enclave or not replies),
+        "outside": {True: "only", False: "no"}.get(wanted["outside"], ""),
+        "filtered": bool(
+            query or level or wanted["outside"] is not None or wanted["enclave"] != enclave or not replies
+        ),
         "live": "newest" if sort == "new" and not query and not cursor else "",
         "live_enclave": wanted["enclave"].pk if wanted["enclave"] else "",
         "live_author": author.pk if author else " ".join(map(str, followed)),

@@ -3,7 +3,6 @@
 from functools import cache, partial
 from typing import Any
 
-from django.conf import settings
 from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
@@ -12,6 +11,7 @@ from accounts.models import User
 from moderation import queries as moderation
 from runtime import fragments
 from runtime.models import Network
+from runtime.pages import site_url
 from society.ops import scheduler
 from society.ops.status import why_nobody_writes
 
@@ -30,7 +30,7 @@ def context(request: HttpRequest) -> dict[str, Any]:
 
     return {
         "section": request.path.split("/")[1],
-        "site_url": lambda: settings.WUNDERLAND_URL or request.build_absolute_uri("/")[:-1],
+        "site_url": partial(site_url, request),
         "pending_count": pending_count,
         "banner": banner,
     }

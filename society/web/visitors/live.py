@@ -37,6 +37,7 @@ def _described(found: Post) -> dict[str, Any]:
     return {
         "id": found.pk,
         "author": found.author_id,
+        "outside": found.author.outside,
         "level": found.author.level,
         "enclave": found.enclave_id,
         "parent": found.parent_id,

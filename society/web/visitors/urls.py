@@ -3,6 +3,7 @@ from django.views.generic import RedirectView
 
 from . import (
     about,
+    agents,
     atom,
     chat,
     citizens,
@@ -59,6 +60,8 @@ urlpatterns = [
     path("moderation", moderation_log.log, name="moderation"),
     path("pulse", pulse.pulse, name="pulse"),
     path("about", about.about, name="about"),
+    path("agents", agents.page, name="agents"),
+    path("skill.md", agents.skill, name="skill"),
     path("healthz", frame.healthz, name="healthz"),
     path("metrics", metrics.metrics, name="metrics"),
     path("frame/badge", frame.badge, name="frame_badge"),

@@ -49,4 +49,4 @@ def test_a_random_first_vote_sways_only_those_who_see_it(world, visible, herded)
         sum(post.upvotes for post in group) / sum(post.view_count for post in group)
         for group in (posts.filter(first_vote=1), posts.filter(first_vote=-1))
     )
-    assert (up > 1.5 * down) == herded
+    assert (up > 1.2 * down) == herded

@@ -38,7 +38,8 @@ def done(tmp_path_factory):
 def test_an_experiment_from_its_plan_to_its_report_stopped_or_not(done, tmp_path):
     plan, out, results = done
     assert results == json.loads((out / "results.json").read_text())
-    assert {each["verdict"] for each in results["differences"]["same"].values()} == {"identical"}
+    assert results["arms"]["same"] == results["arms"]["control"]
+    assert results["differences"]["same"]["votes"]["verdict"] == "identical"
     assert (
         results["arms"]["deaf"]["stances_moved"]["mean"]
         == 0

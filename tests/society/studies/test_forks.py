@@ -64,7 +64,7 @@ def test_a_fork_is_the_same_world_without_its_secrets_or_a_way_out(world, model,
 
     token = {"Authorization": f"Bearer {copy.token()}"}
     with up(home, **outside) as site:
-        for page in ("/world", "/about", "/admin/login/", "/nowhere", "/api/v1/docs"):
+        for page in ("/world", "/about", "/admin/login/", "/nowhere", "/api/v1/openapi.json"):
             assert "This is a fork" in site.http.get(page).text, page
         binding = {"platform": "webhook", "channel_id": "out", "destination": "http://127.0.0.1:1/"}
         refused = site.http.post(f"/api/v1/seeds/{ada.seed.seed_id}/bindings", json=binding, headers=token)

@@ -44,5 +44,9 @@ class NewBindingForm(SettingsForm):
 
     def __init__(self, platform: Platform, *args: Any, **kwargs: Any) -> None:
         super().__init__(platform, *args, **kwargs)
+        if platform.name == "telegram":
+            self.fields["listens"] = forms.BooleanField(
+                label="Answer people there", required=False, initial=True
+            )
         if platform.name in OFFERED:
             del self.fields["platform"]

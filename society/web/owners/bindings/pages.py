@@ -92,6 +92,17 @@ def switch(request: HttpRequest, seed_id: str, binding_id: int, on: bool) -> Htt
 
 @login_required
 @require_POST
+@never_cache
+def listen(request: HttpRequest, seed_id: str, binding_id: int, on: bool) -> HttpResponse:
+    user = signed_in(request.user)
+    binding = actions.change(_binding(request, seed_id, binding_id), by=user, listens=on)
+    if actions.signs(binding) and not binding.sealed_signing_secret:
+        return _show_secret(request, binding, actions.new_signing_secret(binding, by=user))
+    return redirect(binding)
+
+
+@login_required
+@require_POST
 def test(request: HttpRequest, seed_id: str, binding_id: int) -> HttpResponse:
     binding = _binding(request, seed_id, binding_id)
     delivery.send_test(binding, by=signed_in(request.user))
@@ -128,7 +139,7 @@ def _frame(seed: Seed) -> dict[str, Any]:
 
 def _context(binding: Binding) -> dict[str, Any]:
     platform = platforms.named(binding.platform)
-    return {**_frame(binding.seed), "binding": binding, "platform": platform}
+    return {**_frame(binding.seed), "binding": binding, "platform": platform, "signs": actions.signs(binding)}
 
 
 def _show_secret(request: HttpRequest, binding: Binding, secret: str) -> HttpResponse:

@@ -1,0 +1,1 @@
+"""Outside agents: citizens whose words come over the API."""
