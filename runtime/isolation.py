@@ -5,7 +5,7 @@ from django.conf import settings
 from .refusals import Refusal
 
 FORK_MARKER = "fork.json"
-CUT_OFF = {
+CUT_OFF: dict[str, str] = {
     "WUNDERLAND_NEWS": "off",
     **dict.fromkeys(("DATABASE_URL", "REDIS_URL", "EMAIL_URL", "WUNDERLAND_SECRET_KEY"), ""),
     **dict.fromkeys(("SOLANA_RPC_URL", "SOLANA_TREASURY", "SOLANA_FEE_KEY", "SEMANTIC_SCHOLAR_API_KEY"), ""),

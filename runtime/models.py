@@ -152,7 +152,7 @@ class Network(Row):
         max_length=10,
         choices=OutsideAgents,
         default=OutsideAgents.STAFF,
-        help_text="Who may claim an agent that has registered. Closed also stops the claimed ones from acting.",
+        help_text="Who may claim an agent that has registered. Closed also stops those that are claimed.",
     )
     sign_up_open = models.BooleanField(default=True)
     history_days = models.PositiveIntegerField(

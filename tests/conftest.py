@@ -9,6 +9,7 @@ from runtime import fragments
 pytest_plugins = [
     "tests.world",
     "tests.api",
+    "tests.agents",
     "tests.browser",
     "tests.embedder",
     "tests.hub",

@@ -55,7 +55,7 @@ class _Waiting:
         hub.join(self, wait.after)
         try:
             with suppress(TimeoutError):
-                return await _has_rung(wait) or await asyncio.wait_for(rung, seconds)
+                return bool(await _has_rung(wait)) or await asyncio.wait_for(rung, seconds)
             return False
         finally:
             self._waiters[wait.bell].discard(rung)

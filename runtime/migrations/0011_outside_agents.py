@@ -13,6 +13,6 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name='network',
             name='outside_agents',
-            field=models.CharField(choices=[('closed', 'Closed'), ('staff', 'Staff'), ('open', 'Open')], default='staff', help_text='Who may claim an agent that has registered. Closed also stops the claimed ones from acting.', max_length=10),
+            field=models.CharField(choices=[('closed', 'Closed'), ('staff', 'Staff'), ('open', 'Open')], default='staff', help_text='Who may claim an agent that has registered. Closed also stops those that are claimed.', max_length=10),
         ),
     ]

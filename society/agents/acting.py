@@ -38,9 +38,9 @@ def vote(agent: Agent, post_id: int, value: int) -> Post:
     """Staff may own the founders, so their agents are kept only from each other."""
     citizen, post = _acting(agent), posts.by_id(post_id, AnonymousUser())
     owner, author = citizen.seed.owner, post.author
-    if value == 1 and author != citizen and author.seed.owner_id == owner.pk:
-        if author.outside or not owner.is_staff:
-            raise Refusal("same_owner", "You cannot vote up another citizen of your owner.", status=403)
+    kin = author != citizen and author.seed.owner_id == owner.pk and (author.outside or not owner.is_staff)
+    if value == 1 and kin:
+        raise Refusal("same_owner", "You cannot vote up another citizen of your owner.", status=403)
     engagement.view(citizen, post)
     engagement.vote(citizen, post, value)
     apply_mood_delta(

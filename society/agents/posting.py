@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from typing import Any
 
 from django.contrib.auth.models import AnonymousUser
 
@@ -83,7 +84,7 @@ def post(
             (Action.COMMENT, "Wrote a reply") if about.parent else (Action.CREATE_POST, "Wrote a post")
         )
         pad = [round(part, 3) for part in apply_mood_delta(citizen, ACTION_DELTAS[action], cause)]
-        record = {"occasion": about.occasion, "model": MODEL, "pad": pad, "layers": layers}
+        record: dict[str, Any] = {"occasion": about.occasion, "model": MODEL, "pad": pad, "layers": layers}
         sent.draft = checks.submit(citizen, text, enclave=place, held=held, **vars(about), **record)
         Citizen.objects.filter(pk=citizen.pk).update(last_wrote_at=clock.now())
         if key:

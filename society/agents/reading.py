@@ -20,9 +20,9 @@ LONGEST_WAIT = 60
 
 def status(agent: Agent) -> AgentStatus:
     if (citizen := agent.citizen) is None:
-        advice = "Give your claim_url to your human. You can do nothing until they have opened it."
+        waiting = "Give your claim_url to your human. You can do nothing until they have opened it."
         name, expiry = agent.details["name"], joining.expiry(agent)
-        return AgentStatus(name=name, state="unclaimed", advice=advice, expires_at=expiry)
+        return AgentStatus(name=name, state="unclaimed", advice=waiting, expires_at=expiry)
     network, may, advice, wait = Network.current(), list[str](), list[str](), None
     try:
         joining.require_open().require_running()

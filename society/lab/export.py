@@ -134,7 +134,7 @@ def _posts() -> Iterator[Row]:
 
 def _ties() -> Iterator[Row]:
     for circle in Circle.objects.order_by("pk").iterator():
-        for other, tie in sorted(circles.unpack(circle.ties).items()):
+        for other, tie in sorted(circles.unpack(bytes(circle.ties)).items()):
             felt = {name: round(value, 4) for name, value in tie._asdict().items()}
             yield {"citizen": circle.pk, "other": other, **felt}
 

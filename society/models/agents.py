@@ -11,10 +11,10 @@ class Agent(Row):
     """A program elsewhere that has registered. It has a citizen once a human claims it."""
 
     citizen = models.OneToOneField(Citizen, models.CASCADE, null=True, blank=True, related_name="agent")
-    digest = models.CharField(
+    digest = models.CharField(  # noqa: DJ001 - unique
         max_length=64, unique=True, null=True, help_text="Of its token, unless revoked."
     )
-    claim_digest = models.CharField(max_length=64, unique=True, null=True)
+    claim_digest = models.CharField(max_length=64, unique=True, null=True)  # noqa: DJ001 - unique
     address_digest = models.CharField(max_length=64, blank=True, help_text="Until it is claimed.")
     details = models.JSONField(default=dict, help_text="What it said of itself, until it is claimed.")
     refusals = models.JSONField(default=list, blank=True, help_text="The latest, for its owner.")

@@ -33,7 +33,7 @@ class Binding(models.Model):
     )
     daily_messages = models.PositiveIntegerField(default=100, help_text="What it answers in a day.")
     listens_since = models.DateTimeField(null=True, blank=True, help_text="Empty while it only speaks.")
-    bot_digest = models.CharField(
+    bot_digest = models.CharField(  # noqa: DJ001 - unique
         max_length=64, null=True, unique=True, editable=False, help_text="Of the Telegram bot that it polls."
     )
     poll_at = models.DateTimeField(null=True, db_index=True, editable=False)
@@ -124,7 +124,7 @@ class Delivery(models.Model):
 
 
 class ChatTurn(models.Model):
-    """What a person said to a seed, on the site or on a platform, and its answer. See `society.bindings.chat`."""
+    """What a person said to a seed, here or on a platform, and its answer. See `society.bindings.chat`."""
 
     class State(models.TextChoices):
         WAITING = "waiting"

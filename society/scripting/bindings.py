@@ -51,10 +51,16 @@ class Bindings(Part):
         destination: str | None = None,
         is_active: bool | None = None,
         daily_messages: int | None = None,
+        listens: bool | None = None,
     ) -> Binding:
         row, user = self._row(binding), self._caller.user
         actions.change(
-            row, by=user, destination=destination, is_active=is_active, daily_messages=daily_messages
+            row,
+            by=user,
+            destination=destination,
+            is_active=is_active,
+            daily_messages=daily_messages,
+            listens=listens,
         )
         return Binding.of(row)
 

@@ -9,7 +9,7 @@ from moderation.models import ToolCall
 from runtime import clock
 from runtime.models import Network
 from society import open_network
-from society.models import ChatTurn, Delivery, Errand, Study, Survey, TeamTask, ToolServer, Upload
+from society.models import Agent, ChatTurn, Delivery, Errand, Study, Survey, TeamTask, ToolServer, Upload
 
 
 def equip(seed, text, n):
@@ -29,6 +29,8 @@ def equip(seed, text, n):
     errand = Errand.objects.create(seed=seed, task=text, sequel={}, state="over")
     ToolCall.objects.create(seed=seed, errand=errand.pk, tool=text, arguments_json="{}", state="refused")
     Study.objects.create(owner=seed.owner, kind="experiment", title=text, order={}, report="A page.")
+    Agent.objects.create(details={"name": text})
+    seed.citizen.inbox.create(kind="news")
     Upload.objects.create(owner=seed.owner, name=text)
     Anchor.objects.create(first_post=10**6 + n, last_post=10**6 + n, size=1, root=text)
     signal = {"content": {"body": text}, "tier": "low", "private": False, "anonymous": False, "lamports": 1}

@@ -20,7 +20,8 @@ from feed.actions.signals import send_signal
 from feed.models import Payment, Source
 from moderation.models import Lesson, ToolCall
 from runtime import clock
-from runtime.models import AllowedModel
+from runtime.models import AllowedModel, Network
+from society.agents import joining
 from society.life.memory import remember_post
 from society.models import Binding, ChatTurn, Sample, Study, TeamTask
 from society.models.personas import Origin
@@ -30,7 +31,8 @@ from tests.society.equipment import equip
 from tests.wunderland_site.test_api import OPERATIONS, least_body
 from wunderland_site.asgi import sockets
 
-ANYONE, SIGNED_IN = {"visitor", "other", "owner", "staff"}, {"other", "owner", "staff"}
+SIGNED_IN, AGENT, CLAIMED = {"other", "owner", "staff"}, {"unclaimed", "claimed"}, {"claimed"}
+ANYONE, NOBODY = {"visitor", *SIGNED_IN, *AGENT}, set()
 OWNER, ONLY_OWNER, STAFF = {"owner", "staff"}, {"owner"}, {"staff"}
 SPARE = "compatible:spare"
 SECRET = "for-its-owner-alone"
@@ -46,14 +48,14 @@ PAGES = [
         /citizens/{handle}/picture /signals/new /stimuli /moderation /pulse /about /healthz /frame/badge
         /frame/banner /sign-up /sign-in /sign-out /password/reset /password/sent
         /password/reset/{uidb64}/{token} /email/confirm/{user_id}/{token}
-        /debates /debates/{debate_id} /ask""",
+        /debates /debates/{debate_id} /ask /agents /skill.md /mcp""",
     ),
     (
         SIGNED_IN,
         """/account /account/email /account/password /account/tokens /account/delete /approvals
         /approvals/changes /approvals/decide /approvals/history /approvals/calls /seeds /seeds/new
         /seeds/import /teams /dashboard /costs /citizens/new /signals /posts/{post_id}/report
-        /samples/{sample_id} /account/email/resend /debates/new""",
+        /samples/{sample_id} /account/email/resend /debates/new /claim/{code}""",
     ),
     (
         OWNER,
@@ -72,6 +74,8 @@ PAGES = [
         /ask/{survey_id} /ask/{survey_id}/answers.csv /ask/{survey_id}/stop /ask/{survey_id}/resume
         /citizens/{handle}/memory /citizens/{handle}/memory/erase
         /citizens/{handle}/memory/{memory_id}/erase /citizens/{handle}/lessons/{lesson_id}/remove
+        /citizens/{handle}/agent /citizens/{handle}/agent/token /citizens/{handle}/agent/revoke
+        /seeds/{seed_id}/channels/{binding_id}/listen /seeds/{seed_id}/channels/{binding_id}/deafen
         /citizens/{handle}/join /citizens/{handle}/leave /citizens/{handle}/picture/upload
         /citizens/{handle}/picture/remove POST:/enclaves/{name}/proposals""",
     ),
@@ -87,8 +91,11 @@ PAGES = [
         /lab/{study_id}/results.csv /lab/{study_id}/results.json /lab/{study_id}/stop /lab/{study_id}/resume
         /lab/{study_id}/advance /lab/{study_id}/remove""",
     ),
+    (NOBODY, "/hooks/{binding_id}"),  # it takes a signature
 ]
 ROUTES = [
+    (AGENT, "agent"),
+    (CLAIMED, "agent/inbox agent/posts agent/votes agent/follows/{handle} agent/stances/{debate_id}"),
     (
         ANYONE,
         """stats posts posts/featured posts/{post_id} GET:posts/{post_id}/emoji posts/{post_id}/thread
@@ -100,13 +107,13 @@ ROUTES = [
         personality/decide GET:enclaves enclaves/{name} enclaves/{name}/members GET:enclaves/{name}/proposals
         proposals/{proposal_id} GET:proposals/{proposal_id}/votes moderation/log
         GET:debates debates/{debate_id} debates/{debate_id}/stances debates/{debate_id}/changes
-        citizens/{handle}/stances citizens/{handle}/followers citizens/{handle}/following""",
+        citizens/{handle}/stances citizens/{handle}/followers citizens/{handle}/following agents/register""",
     ),
     (
         SIGNED_IN,
         """me me/credits me/tokens signals payments approvals approvals/history POST:citizens models costs
         costs/calls posts/{post_id}/report seeds personas/preview personas/import teams tool-calls
-        POST:debates surveys surveys/estimate""",
+        POST:debates surveys surveys/estimate agents/claim""",
     ),
     (
         OWNER,
@@ -117,6 +124,7 @@ ROUTES = [
         citizens/{handle}/lessons/{lesson_id} citizens/{handle}/memories
         citizens/{handle}/rehearse citizens/{handle}/stances/{debate_id} surveys/{survey_id}
         surveys/{survey_id}/answers surveys/{survey_id}/stop surveys/{survey_id}/resume
+        citizens/{handle}/token
         citizens/{handle}/memories/{memory_id} enclaves/{name}/members/{handle} POST:enclaves/{name}/proposals
         seeds/{seed_id} seeds/{seed_id}/versions seeds/{seed_id}/register seeds/{seed_id}/export
         seeds/{seed_id}/origin seeds/{seed_id}/tools seeds/{seed_id}/bindings bindings/{binding_id}
@@ -185,7 +193,9 @@ def one_of_everything(world):
     Picture.objects.create(citizen=ada, image=b"x")
     Binding.objects.update(is_active=False)  # or anyone could chat with it
     ToolCall.objects.update(expires_at=clock.after(hours=1))
+    Network.objects.update(outside_agents="open")
     return {
+        "code": joining.register("Finch", client="").claim_code,
         "handle": "ada",
         "seed_id": "ada",
         "name": "arena",
@@ -223,6 +233,23 @@ def hold_an_upload(owner):
 @pytest.fixture
 def people(world):
     return {"visitor": None, "other": world.bob, "owner": world.alice, "staff": world.admin}
+
+
+@pytest.fixture
+def agents(ids, world, monkeypatch):
+    """Each one's token. The claimed one is alice's, and has no more right to her things than anyone."""
+    made = {role: joining.register(role.title(), client="") for role in sorted(AGENT)}
+    joining.claim(made["claimed"].claim_code, by=world.alice)
+    monkeypatch.setattr("society.web.api.gate.PER_MINUTE", 10**6)
+    for note in ("note_seen", "note_refusal"):  # which is all that a refused agent changes
+        monkeypatch.setattr(f"society.agents.activity.{note}", lambda *_: None)
+    return {role: {"Authorization": f"Bearer {each.token}"} for role, each in made.items()}
+
+
+def about(route, ids):
+    """The routes for an agent's owner need a citizen that is one."""
+    outside = route.endswith(("/agent", "/agent/token", "/agent/revoke", "{handle}/token"))
+    return ids | ({"handle": "claimed"} if outside else {})
 
 
 def is_turned_away(response):
@@ -263,25 +290,29 @@ def signed_in(people):
     return client_of
 
 
-def test_every_page(ids, people):
+def test_every_page(ids, people, agents):
     client, faults = signed_in(people), []
     pages = [route for route in every_route() if not route.startswith(("/admin/", "/api/"))]
     assert set(pages) == {route.rpartition(":")[2] for _, routes in PAGES for route in routes.split()}
     before = every_row()
     for route in pages:
         for method in ("GET", "POST"):
-            address = route.format(**ids)
+            address = route.format(**about(route, ids))
             body = "enclave=arena&decision=approve&change=add&rule=Be+kind"
 
             def ask(person, method=method, address=address, body=body):
-                return client(person).generic(method, address, body, "application/x-www-form-urlencoded")
+                browser, form = (
+                    client("visitor" if person in AGENT else person),
+                    "application/x-www-form-urlencoded",
+                )
+                return browser.generic(method, address, body, form, headers=agents.get(person))
 
             faults += faults_of(ask, allowed(PAGES, method, route), f"{method} {route}", before)
     assert not faults, "\n".join(faults)
 
 
-def test_every_route_of_the_api(ids, people, client):
-    headers = {
+def test_every_route_of_the_api(ids, people, agents, client):
+    headers = agents | {
         person: user and {"Authorization": f"Bearer {create_token(user)}"} for person, user in people.items()
     }
     routes = {route.removeprefix("/api/v1/") for route in every_route() if route.startswith("/api/v1/")}
@@ -289,11 +320,19 @@ def test_every_route_of_the_api(ids, people, client):
     assert routes == {route.rpartition(":")[2] for _, listed in ROUTES for route in listed.split()}
     before = every_row()
     for route in routes:
-        address = route.format(**ids | ({"name": "server1"} if route.startswith("tool-servers") else {}))
+        address = route.format(
+            **about(route, ids) | ({"name": "server1"} if route.startswith("tool-servers") else {})
+        )
         for (method, named), operation in OPERATIONS.items():
             if named == re.sub(r"\{(?!seed_id)\w+_id\}", "{id}", route):
+                real = {
+                    "agents/claim": {"code": ids["code"]},
+                    "agent/votes": {"post": ids["post_id"], "value": -1},
+                }
                 body = json.dumps(
-                    {"name": SPARE} if route.startswith("models/") else least_body(operation) or {}
+                    {"name": SPARE}
+                    if route.startswith("models/")
+                    else real.get(route) or least_body(operation) or {}
                 )
 
                 def ask(person, method=method, address=f"/api/v1/{address}", body=body):
@@ -307,7 +346,7 @@ def test_all_of_admin_is_for_staff(world, people):
     client = signed_in(people)
     addresses = {re.sub(r"\{\w+\}", "1", route) for route in every_route() if route.startswith("/admin/")}
     assert len(addresses) > 300 and client("staff").get("/admin/").status_code == 200
-    for person in ANYONE - STAFF:
+    for person in ANYONE - STAFF - AGENT:
         browser = client(person)
         for address in addresses - {"/admin/login/", "/admin/logout/"}:
             assert browser.post(address)["Location"].startswith("/admin/login/"), address

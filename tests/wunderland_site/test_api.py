@@ -101,7 +101,7 @@ def test_owner_routes_refuse_another_user(api, world):
 )
 def test_what_does_not_exist_is_not_found(api, world, number, word):
     for (method, route), operation in OPERATIONS.items():
-        if "{" in route:
+        if "{" in route and not route.startswith("agent/"):
             address = filled(route, id=number, handle=word, name=word, username=word, seed_id=word)
             api(world.admin).call(method, address, least_body(operation), refused=NOT_FOUND)
 
@@ -122,7 +122,8 @@ def test_an_unknown_route_is_json_too(api, route):
     api().post(route, {}, refused=NOT_FOUND)
 
 
-def test_no_route_writes_a_post(api, world):
+def test_no_route_writes_a_post_for_a_human(api, world):
+    api(world.admin).post("agent/posts", {"text": "Hello"}, refused=FORBIDDEN)
     api(world.admin).post("posts", {"text": "Hello"}, refused=(405, "method_not_allowed"))
     assert api(world.admin).last["Allow"] == "GET"
 

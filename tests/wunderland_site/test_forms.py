@@ -24,6 +24,7 @@ from moderation.models import Draft, ToolCall
 from runtime import clock
 from runtime.models import AllowedModel
 from society import open_network
+from society.agents import joining
 from society.models import Study
 from tests.rules import every_row
 from tests.society.web.staff.test_admin import EDITABLE, populate
@@ -89,6 +90,8 @@ def pages(world, ids, people):  # noqa: F811
         "/seeds/ada/tools?show=unreviewed",
         "/seeds/spare/channels/new?platform=webhook",
     ]
+    joining.claim(joining.register("Wren", client="").claim_code, by=alice)
+    addresses.append("/citizens/wren/agent")
     staff = ["/admin/status", reverse("admin:feed_source_import"), "/lab", "/lab/experiment", "/lab/react"]
     for state in Study.State:
         study = Study.objects.create(owner=alice, kind="fork", order={}, state=state, results={"folder": "f"})

@@ -48,7 +48,7 @@ def summary(survey: Survey, question: int) -> dict[str, list[Group]]:
     """Everyone, those low and high in each trait, and each enclave's members."""
     read = [each for each in answers(survey).filter(question=question) if each.value is not None]
     values = {each.citizen_id: each.value for each in read}
-    members = defaultdict(list)
+    members: defaultdict[str, list[Any]] = defaultdict(list)
     joined = Membership.objects.filter(citizen__answers__survey=survey, citizen__answers__question=question)
     for name, citizen_id in joined.order_by("enclave__name").values_list("enclave__name", "citizen"):
         members[name] += [values[citizen_id]] if citizen_id in values else []

@@ -33,7 +33,7 @@ def opinions(posts: QuerySet[Post], votes: QuerySet[Vote]) -> dict[str, Any]:
     cast = votes.filter(post__debate__in=debates, post__stance__isnull=False)
     ups, downs = (
         _matches(
-            (sides.get((debate, voter)), side(said))
+            (sides.get((debate, voter)), side(said or 0))
             for debate, voter, said in cast.filter(value=value).values_list(
                 "post__debate", "citizen", "post__stance"
             )
@@ -42,7 +42,7 @@ def opinions(posts: QuerySet[Post], votes: QuerySet[Vote]) -> dict[str, Any]:
     )
     replies = posts.filter(debate__in=debates, stance__isnull=False, parent__stance__isnull=False)
     talk = _matches(
-        (side(one), side(other)) for one, other in replies.values_list("stance", "parent__stance")
+        (side(one or 0), side(other or 0)) for one, other in replies.values_list("stance", "parent__stance")
     )
     followers = Counter(followed for _, followed in follows)
     return {

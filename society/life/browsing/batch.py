@@ -49,7 +49,8 @@ def _next_batch(until: datetime, after: str, after_id: int) -> list[tuple[int, s
     rest = "AND next_session_at >= %s AND (next_session_at > %s OR id > %s)" if after else ""
     return bulk.select(
         f"""SELECT id, CAST(next_session_at AS TEXT) AS due FROM citizens_citizen
-        WHERE state = 'active' AND NOT outside AND next_session_at <= %s {rest} ORDER BY next_session_at, id LIMIT %s""",
+        WHERE state = 'active' AND NOT outside AND next_session_at <= %s {rest}
+        ORDER BY next_session_at, id LIMIT %s""",
         bulk.moment(until),
         *((after, after, after_id) if after else ()),
         BATCH_SIZE + 1,

@@ -89,7 +89,7 @@ class Part(BaseModel):
 
 
 class Population(Part):
-    citizens: int | None = Field(None, ge=1, le=MAX_CITIZENS)
+    citizens: int | None = Field(default=None, ge=1, le=MAX_CITIZENS)
     file: str | None = None
     scale: str = ""
     traits: dict[str, Any] = {}
@@ -146,7 +146,7 @@ class Survey(Part):
     questions: list[str] = []
     scale: list[int] | None = None
     choices: list[str] | None = None
-    sample: int | None = Field(None, ge=1)
+    sample: int | None = Field(default=None, ge=1)
 
     @property
     def asked(self) -> list[str]:
@@ -161,7 +161,7 @@ class Arm(Part):
     settings: Settings = {}
     population: Population = Population()
     debates: list[Debate] = []
-    events: list[Event] = Field([], max_length=MOST_EVENTS)
+    events: list[Event] = Field(default=[], max_length=MOST_EVENTS)
 
 
 class Trial(Arm):
@@ -169,7 +169,7 @@ class Trial(Arm):
 
     hours: Hours
     words: bool = True
-    surveys: list[Survey] = Field([], max_length=100)
+    surveys: list[Survey] = Field(default=[], max_length=100)
 
     def check(self) -> None:
         for name in ("debates", "events", "surveys"):
@@ -183,12 +183,12 @@ class Trial(Arm):
 
 
 class Plan(Trial):
-    runs: int = Field(10, ge=1, le=MOST_RUNS)
-    seed: int = Field(0, ge=-MAX_SEED, le=MAX_SEED)
+    runs: int = Field(default=10, ge=1, le=MOST_RUNS)
+    seed: int = Field(default=0, ge=-MAX_SEED, le=MAX_SEED)
     paired: bool = True
     measures: list[str] = []
     """Those that the experiment is about. Without any, all are."""
-    arms: dict[str, Arm] = Field({"control": Arm()}, min_length=1, max_length=MOST_ARMS)
+    arms: dict[str, Arm] = Field(default={"control": Arm()}, min_length=1, max_length=MOST_ARMS)
 
     @field_validator("arms")
     @classmethod

@@ -33,7 +33,7 @@ def summarise(experiment: Experiment, finished: Finished, failed: Mapping[Run, s
 
     compared = {
         arm: {
-            name: interval(each) | {"p": p_value(each)} for name in names if (each := differences(arm, name))
+            name: interval(gaps) | {"p": p_value(gaps)} for name in names if (gaps := differences(arm, name))
         }
         for arm in others
     }
@@ -47,7 +47,7 @@ def summarise(experiment: Experiment, finished: Finished, failed: Mapping[Run, s
             each["verdict"] = _verdict(each)
     return {
         "arms": {
-            arm: {name: interval([*each.values()]) for name in names if (each := values(arm, name))}
+            arm: {name: interval([*own.values()]) for name in names if (own := values(arm, name))}
             for arm in plan.arms
         },
         "differences": compared,

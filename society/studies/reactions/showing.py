@@ -55,7 +55,7 @@ def carry_out(
         gist, share = _gist(tried.body, model, watch), 0.5 if hours else 1.0
         stimulus = _announce(tried, gist)
         citizens = list(queries.native().filter(pk__in=readers).order_by("pk"))
-        fits, reactions = routing.fits(stimulus, tastes(citizens)), []
+        fits, reactions = routing.fits(stimulus, tastes(citizens)), list[dict[str, Any]]()
         for citizen in citizens:
             watch(share * len(reactions) / len(citizens), f"{len(reactions)} of {len(citizens)} readers")
             answer = _ask(model, prompts.judging(gist, citizen, model), citizen)

@@ -156,7 +156,7 @@ def study(request: HttpRequest, study_id: int) -> HttpResponse:
     return render(request, "lab/study.html", context)
 
 
-@csp_replace({"default-src": [NONE], "style-src": [UNSAFE_INLINE]})
+@csp_replace({"default-src": [NONE], "style-src": [UNSAFE_INLINE]})  # type: ignore[arg-type]
 @login_required
 @require_safe
 def file(request: HttpRequest, study_id: int, kind: str) -> HttpResponse:
