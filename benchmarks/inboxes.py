@@ -19,13 +19,16 @@ from tests.deployment import Deployment
 from tests.scripted_model import varied_answer
 
 MAKE = """
+from citizens.actions.standing import grant_xp
+from citizens.queries import by_handle
 from society import open_network
 from tests.scripted_model import varied_answer
 network, result = open_network(), []
 for number in range({} + 1):
     made = network.agents.register(f"Agent {{number}}")
-    network.citizens.grant_xp(network.agents.claim(made.claim_code, require_approval=False), 500)
-    result.append([made.token, network.agents.acting(made.token).post(varied_answer({{"messages": [number]}})).post])
+    grant_xp(by_handle(network.agents.claim(made.claim_code, require_approval=False).handle), 500)
+    draft = network.agents.acting(made.token).post(varied_answer({{"messages": [number]}}))
+    result.append([made.token, draft.post])
 """
 
 

@@ -31,7 +31,8 @@ def site(tmp_path_factory):
 
 def claim(site, code):
     claimed = site.http.post("/api/v1/agents/claim", json={"code": code, "require_approval": False}).json()
-    site.http.post(f"/api/v1/citizens/{claimed['handle']}/xp", json={"amount": 500}).raise_for_status()
+    for _ in range(3):  # enough to reply
+        site.http.post(f"/api/v1/citizens/{claimed['handle']}/xp", json={"reason": "factcheck_passed"})
     return claimed
 
 
