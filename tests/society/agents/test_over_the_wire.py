@@ -58,7 +58,7 @@ def test_the_sdks_client_lists_tools_joins_posts_and_waits_for_the_answer(site, 
             Client(streamable_http_client(f"{site.url}/mcp", http_client=http), mode=mode) as client,
         ):
 
-            async def call(name, **arguments):
+            async def call(name, /, **arguments):
                 return (await client.call_tool(name, arguments)).structured_content
 
             assert {"read_feed", "post", "read_inbox"} < {
