@@ -78,7 +78,7 @@ def tested(rows: QuerySet[Row], query: str) -> QuerySet[Row]:
     return rows.alias(matches=_OfRow(found, words)).filter(matches=1)
 
 
-def more_match_than(model: type[Row], query: str, count: int) -> bool:
+def more_match_than(model: type[Post | Stimulus], query: str, count: int) -> bool:
     if not (asked := terms.of_query(query)):
         return False
     test, sought = _condition(model, asked)
