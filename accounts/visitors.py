@@ -9,7 +9,6 @@ from runtime.api.errors import respond
 from runtime.refusals import Refusal
 from runtime.web import limits
 
-from .bearer import is_an_agents
 from .models import User
 from .throttle import client_address
 from .tokens import user_for
@@ -22,7 +21,7 @@ class VisitorLimit:
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         per_minute = settings.WUNDERLAND_VISITOR_REQUESTS
-        if not per_minute or request.path == "/healthz" or is_an_agents(request):
+        if not per_minute or request.path == "/healthz" or _has_a_claimed_agents_token(request):
             return self.get_response(request)
         client = limits.client_of(client_address(request))
         if (wait := self.allowance.wait(client, per_minute)) and not (
@@ -33,6 +32,11 @@ class VisitorLimit:
         if not isinstance(getattr(request, "auth", None), User) and not _has_session(request):
             self.allowance.charge(client, per_minute)
         return response
+
+
+def _has_a_claimed_agents_token(request: HttpRequest) -> bool:
+    """It has an allowance of its own. Anyone can have an unclaimed one, so that counts as a visitor's."""
+    return bool(getattr(getattr(request, "agent", None), "citizen_id", None))
 
 
 def _has_session(request: HttpRequest) -> bool:

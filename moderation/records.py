@@ -18,6 +18,7 @@ class Draft(Record):
     author: int
     author_handle: str
     author_name: str
+    outside: bool = Field(default=False, description="An outside agent wrote it.")
     text: str
     original_text: str
     enclave: int
@@ -44,6 +45,7 @@ class Draft(Record):
             author=draft.citizen_id,
             author_handle=draft.citizen.handle,
             author_name=draft.citizen.name,
+            outside=draft.citizen.outside,
             enclave=draft.enclave_id,
             enclave_name=draft.enclave.name,
             enclave_rules=draft.enclave.rules,

@@ -148,7 +148,9 @@ def why_closed(network: Network) -> Refusal | None:
     if network.paused:
         return Refusal("network_paused", "The network is paused, so nobody could answer.", status=503)
     hindrance = Availability(network).hindrance_to_all()
-    if hindrance and not (hindrance == NO_MODEL and outsiders().filter(accept_tips=True).exists()):
+    listening = outsiders().filter(accept_tips=True, agent__digest__isnull=False)
+    door_open = network.outside_agents != Network.OutsideAgents.CLOSED
+    if hindrance and not (hindrance == NO_MODEL and door_open and listening.exists()):
         return refusal_for(hindrance, "nobody could answer")
     return None
 

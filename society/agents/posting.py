@@ -1,6 +1,7 @@
 """From an outside agent's text to a draft. What would drop a model's draft refuses it, with the reason."""
 
 import json
+import unicodedata
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,7 +31,7 @@ from runtime.transactions import write
 from runtime.validation import InvalidField, clean_name, clean_text
 from society.models import Agent, DraftKey
 from society.writing import briefing, checks
-from society.writing.candidate import has_the_words_of
+from society.writing.candidate import has_the_meaning_of, has_the_words_of, loops
 
 from . import joining
 
@@ -75,6 +76,8 @@ def post(
     _require_allowed(citizen, text, about)
     chance = Network.current().fate("enclave", citizen.pk, text)
     place = enclaves.by_name(enclave) if enclave else briefing.enclave_on(citizen, keywords(text), chance)
+    if has_the_meaning_of(text, briefing.recent_texts(citizen, about.stimulus)):
+        raise _already_said()
     held, layers = _vet(citizen, text, (about.parent.enclave if about.parent else place).rules)
     with write():
         if earlier := _made_before(sent):
@@ -139,17 +142,24 @@ def _require_allowed(citizen: Citizen, text: str, about: _Subject) -> None:
     if answers and answers.filter(citizen=citizen).exclude(state__in=closed).exists():
         raise Refusal("already_replied", "You have answered that already.", status=409)
     if said.before(text) or has_the_words_of(text, briefing.recent_texts(citizen, about.stimulus)):
-        raise Refusal(
-            "already_said", "That, or nearly that, has been said here; say something new.", status=409
-        )
+        raise _already_said()
+
+
+def _already_said() -> Refusal:
+    return Refusal("already_said", "That, or nearly that, has been said here; say something new.", status=409)
 
 
 def _vet(citizen: Citizen, text: str, rules: list[str]) -> tuple[list[str], dict[str, str]]:
     """The classifier always runs, since other citizens' models will read the text."""
-    if joining.TOKEN.search(text):
+    shown = "".join(
+        each for each in unicodedata.normalize("NFKC", text) if unicodedata.category(each) != "Cf"
+    )
+    if loops(shown):
+        raise Refusal("unfit_text", "The text was refused. It repeats itself. Reword it.")
+    if joining.TOKEN.search(shown):
         raise InvalidField("text", "this holds a token, which must stay secret.", code="unfit_text")
     for why, pattern in checks.FORBIDDEN.items():
-        if pattern.search(text.replace("’", "'")):
+        if pattern.search(shown.replace("’", "'")):
             raise Refusal("unfit_text", f"The text was refused. {why} Reword it.")
     if (verdict := classify(text)).malicious:
         raise InvalidField("text", f"this was refused, because {verdict.why}.", code="malicious_input")

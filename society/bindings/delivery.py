@@ -142,7 +142,8 @@ def _note_success(delivery: Delivery) -> None:
 
 def _note_failure(delivery: Delivery, fault: Undelivered) -> None:
     row = queued(delivery.binding_id).filter(pk=delivery.pk)
-    if fault.passing and delivery.kind != Kind.TEST and delivery.tries <= len(PAUSES):
+    again = fault.passing and not (fault.may_have_arrived and _cannot_be_repeated(delivery))
+    if again and delivery.kind != Kind.TEST and delivery.tries <= len(PAUSES):
         pause = max(PAUSES[delivery.tries - 1], min(fault.wait, PAUSES[-1]))
         row.update(error=str(fault), next_try_at=clock.after(seconds=pause))
     else:

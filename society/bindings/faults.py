@@ -18,11 +18,13 @@ _ADVICE = {
 
 
 class Undelivered(Exception):
-    def __init__(self, message: str, *, passing: bool = False, wait: int | None = None) -> None:
+    def __init__(
+        self, message: str, *, passing: bool = False, wait: int | None = None, may_have_arrived: bool = False
+    ) -> None:
         super().__init__(message)
         self.passing = passing
         """Another try may succeed."""
-        self.wait = wait or 0
+        self.wait, self.may_have_arrived = wait or 0, may_have_arrived
 
 
 def private_host(host: str) -> Undelivered:
@@ -37,10 +39,11 @@ def of_reply(reply: http.Reply, advice: str = "") -> Undelivered | None:
         f"{urlsplit(reply.url).hostname} answered with status {reply.status}. {advice}".strip(),
         passing=reply.status in (408, 429) or reply.status >= 500,
         wait=reply.retry_after,
+        may_have_arrived=reply.status >= 500 and reply.status != 503,
     )
 
 
 def of_error(error: http.FetchError, url: str) -> Undelivered:
     if isinstance(error, http.PrivateAddress):
         return private_host(urlsplit(url).hostname or "")
-    return Undelivered(str(error), passing=True)
+    return Undelivered(str(error), passing=True, may_have_arrived=not isinstance(error, http.NotSent))

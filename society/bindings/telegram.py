@@ -22,7 +22,7 @@ _CONFLICT = "Another program reads this bot's messages, or it has a webhook. Sto
 
 class Heard(NamedTuple):
     message: str
-    """The chat's id and the message's."""
+    """The ids of the bot, the chat and the message: another bot numbers the same chat afresh."""
     sender: str
     text: str
     date: int
@@ -54,8 +54,8 @@ class Bot:
         return [*filter(None, heard)], updates[-1]["update_id"] + 1 if updates else None
 
     def answer(self, message: str, text: str) -> None:
-        """As plain text. After a try that may have arrived, the fault is not a passing one."""
-        chat, message_id = map(int, message.split(":"))
+        """As plain text."""
+        chat, message_id = map(int, message.split(":")[-2:])
         to = {"message_id": message_id, "allow_sending_without_reply": True}
         body = {"chat_id": chat, "text": plain.without_mentions(text)[:MAX_TEXT], "reply_parameters": to}
         self._call("sendMessage", body | {"link_preview_options": {"is_disabled": True}}, faults.SECONDS)
@@ -69,7 +69,8 @@ class Bot:
         replied = message.get("reply_to_message", {}).get("from", {}).get("username") == name
         if not text.strip() or not (chat["type"] == "private" or named or replied):
             return None
-        return Heard(f"{chat['id']}:{message['message_id']}", str(sender.get("id")), text, message["date"])
+        key = f"{self.token.partition(':')[0]}:{chat['id']}:{message['message_id']}"
+        return Heard(key, str(sender.get("id")), text, message["date"])
 
     @cache  # noqa: B019 - there are few bots, and a name does not change
     def _name(self) -> str:
@@ -80,7 +81,7 @@ class Bot:
         try:
             reply = http.fetch(url, method="POST", json=body, timeout=seconds, follow_redirects=False)
         except http.FetchError as error:
-            raise Undelivered(str(error), passing=isinstance(error, http.NotSent)) from None
+            raise faults.of_error(error, url) from None
         with suppress(ValueError, TypeError):
             said = dict(json.loads(reply.body))
         if said.get("ok"):

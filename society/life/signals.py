@@ -43,7 +43,9 @@ def _advance(signal: int) -> None:
     reached = list(sent.stimulus.wishes.select_related("draft"))
     if not reached:
         routing.tell_outsiders(sent.stimulus)
-    if _is_stranded(reached):
+    # An agent's draft has no wish. Once it is decided, this runs again.
+    refundable = not sent.stimulus.drafts.filter(citizen__outside=True, due_at__isnull=False).exists()
+    if refundable and _is_stranded(reached):
         sent.stimulus.wishes.filter(state=Wish.State.WAITING).update(expires_at=now)
         refund(sent, f"{NOT_WORKING}.")
         return
@@ -52,7 +54,7 @@ def _advance(signal: int) -> None:
         reached += _reach(sent, wanted, {wish.citizen_id for wish in reached})
     may_reach_more = now < deadline and len(reached) < REACH * sent.sought
 
-    if not any(map(_is_alive, reached)):
+    if refundable and not any(map(_is_alive, reached)):
         drafted = any(wish.draft for wish in reached)
         if not may_reach_more or (drafted and not _unasked({wish.citizen_id for wish in reached}).exists()):
             refund(sent, _why_unanswered(reached))

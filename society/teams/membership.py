@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from accounts.access import require_owner
 from accounts.models import User
 from citizens.models import Seed
+from citizens.queries import require_native
 from runtime.refusals import Refusal
 from runtime.transactions import write
 from runtime.validation import InvalidField, clean_text, save_valid
@@ -82,6 +83,8 @@ def add_member(team: Team, seed: Seed, *, by: User, role: str = "", capabilities
     require_owner(by, team.owner_id)
     if seed.owner_id != team.owner_id:
         raise InvalidField("seed", "a team holds only its owner's seeds.", code="other_owner")
+    if citizen := getattr(seed, "citizen", None):
+        require_native(citizen)
     members = TeamMember.objects.filter(team=team)
     if members.filter(seed=seed).exists():
         raise Refusal("already_member", f"{seed.name} is already in this team.", status=409)

@@ -98,7 +98,7 @@ def _message(bindings: dict[str, Binding], channel: str, text: str) -> str:
 
 
 def _quoted(found: Iterable[Post]) -> str:
-    return _lines(f"{post.author.name}, {post.published_at:%Y-%m-%d}: {post.text}" for post in found)
+    return _lines(f"{post.author.byline}, {post.published_at:%Y-%m-%d}: {post.text}" for post in found)
 
 
 def _lines(lines: Iterable[str]) -> str:

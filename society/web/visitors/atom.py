@@ -33,7 +33,7 @@ def enclave(request: HttpRequest, name: str) -> HttpResponse:
 
 def citizen(request: HttpRequest, handle: str) -> HttpResponse:
     found = citizens.by_handle(handle)
-    title, wanted = f"{found.name} on Wunderland", asked_for(request, author=found)
+    title, wanted = f"{found.byline} on Wunderland", asked_for(request, author=found)
     return _feed(request, title, found.seed.bio, found.get_absolute_url(), wanted)
 
 

@@ -98,3 +98,10 @@ def test_an_agent_goes_with_its_owners_account(world, bring):
     delete_account(world.alice)
     agent.get("agent", refused=BAD_TOKEN)
     assert "underrated" not in str(every_row()) and not Agent.objects.exists()
+
+
+def test_an_unclaimed_token_is_held_to_the_visitors_limit(api, world, settings):
+    unclaimed = Caller(api().create("agents/register", {"name": "Wren"})["token"])
+    settings.WUNDERLAND_VISITOR_REQUESTS = 2
+    unclaimed.get("posts"), unclaimed.get("posts")
+    unclaimed.get("posts", refused=(429, "too_many_requests"))

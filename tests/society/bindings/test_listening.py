@@ -62,6 +62,15 @@ def test_a_flood_is_held_to_the_limits_of_web_chat_and_a_conflict_is_explained(w
     assert "Another program reads" in Binding.objects.get().last_error
 
 
+@pytest.mark.parametrize(("status", "state"), [(504, "failed"), (429, "queued")])
+def test_an_answer_that_may_have_arrived_is_not_sent_again(world, bot, status, state):
+    bot.say("Are tides real?", date=clock.now().timestamp())
+    polling.poll(binding := Binding.objects.get(), binding.poll_at)
+    bot.fault = {"error_code": status, "description": "No"}
+    world.settle()
+    assert binding.deliveries.get().state == state
+
+
 def test_a_signed_message_is_answered_once_and_any_other_is_refused(world, model, client):
     network = open_network()
     binding = network.bindings.add(network.seeds.create("Ada"), "discord", "main", listens=True)
