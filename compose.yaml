@@ -39,6 +39,10 @@ services:
     command: celery --app wunderland_site worker --queues model --concurrency 1
     stop_grace_period: 2m
 
+  lab:
+    <<: *wunderland
+    command: celery --app wunderland_site worker --queues lab --concurrency 1
+
   beat:
     <<: *wunderland
     command: celery --app wunderland_site beat

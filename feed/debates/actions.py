@@ -11,9 +11,10 @@ from accounts.models import User
 from citizens.actions.life import clean_topics
 from citizens.models import Citizen
 from citizens.personality import TRAIT_NAMES, opinions
+from feed import search
 from feed.actions import signals
 from feed.classifier import classify
-from feed.models import Debate, Stance, Stimulus
+from feed.models import Debate, Signal, Stance, Stimulus
 from feed.models.debates import MAX_CLAIM_LENGTH
 from runtime import clock
 from runtime.live.events import emit
@@ -94,6 +95,12 @@ def begin(debate: Debate) -> Debate:
 def close(debate: Debate, *, by: User, erase: bool = False) -> None:
     require_staff(by)
     end(Debate.objects.filter(pk=debate.pk), erase=erase)
+    if erase:
+        for unanswered in Signal.objects.filter(pk=debate.stimulus_id or 0, state=Signal.State.OPEN):
+            signals.refund(unanswered, ERASED)
+        sent = Stimulus.objects.filter(pk=debate.stimulus_id or 0)
+        sent.update(title="", body=ERASED, tags=[])
+        search.index(*sent)
 
 
 def end(debates: QuerySet[Debate], *, erase: bool = False) -> None:

@@ -63,6 +63,12 @@ def last_moment() -> datetime:
     return max(filter(None, [*beats, Network.current().simulated_until]), default=clock.now())
 
 
+def keep_a_forks_time() -> None:
+    """Call when a process starts to act in real time: a fork may have been advanced past it."""
+    if settings.WUNDERLAND_FORK:
+        clock.carry_on_from(last_moment())
+
+
 def what_runs_it() -> str:
     return "Celery's beat and a worker on the default queue" if settings.REDIS_URL else "`wunderland up`"
 

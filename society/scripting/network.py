@@ -39,12 +39,14 @@ def open_network(home: str | os.PathLike[str] | None = None, *, founders: bool =
         message = f"A process has one data folder, and this one's is {settings.WUNDERLAND_HOME}."
         raise Refusal("already_open", message, status=409)
 
+    from society.ops import scheduler
     from society.roster import founding
 
     from .caller import Caller
     from .listeners import Listeners
 
     founding.initialize(founders=founders)
+    scheduler.keep_a_forks_time()
     return Network(Caller(founding.ADMIN, Listeners()))
 
 

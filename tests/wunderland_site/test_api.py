@@ -41,6 +41,7 @@ LISTS = [
     route
     for (method, route), operation in OPERATIONS.items()
     if any(parameter["name"] == "cursor" for parameter in operation["parameters"])
+    and route != "agent/inbox"  # it has a cursor of its own, and takes an agent's token
 ]
 
 

@@ -43,9 +43,12 @@ def chosen(completion: Completion, choices: Sequence[str]) -> str | None:
     """`choices` are in the order of their letters."""
     lettered, text = dict(zip(ascii_uppercase, choices, strict=False)), completion.text.strip()
     bare = text.strip("*\"'“”‘’.! ").casefold()
+    if bare.upper() in lettered and any(len(each) > 1 for each in choices):
+        bare = ""  # it was asked for a letter, even where a choice is named C
     if exact := [each for each in choices if bare in (each.casefold(), each.casefold().rstrip(".!"))]:
         return exact[0]
-    if odds := shares(completion, [letter.casefold() for letter in lettered]):
+    odds = shares(completion, [letter.casefold() for letter in lettered])
+    if odds and (len(text) < 2 or _LETTER.match(text)):  # not “A mix of both.”
         return lettered[max(odds, key=odds.__getitem__).upper()]
     if (letter := _LETTER.match(text)) and letter[1] in lettered:
         return lettered[letter[1]]

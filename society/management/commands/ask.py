@@ -42,7 +42,9 @@ class Command(commands.Command):
             raise CommandError("Give a question, or --file with several.")
         if (out := options["out"]) and (out.is_dir() or not out.parent.is_dir()):
             raise CommandError(f"--out needs the name of a file in a folder that exists, not {out}.")
+        scheduler.keep_a_forks_time()
         survey = self._survey(options)
+        asked_before = survey.state == Survey.State.DONE
         self.say(str(estimate := surveys.estimate(survey)))
         if options["estimate"]:
             return estimate.model_dump()
@@ -57,12 +59,15 @@ class Command(commands.Command):
             )
         if not options["json"]:
             self._show(survey)
-        with write():
-            survey.delete()
+        if out or options["json"] or survey.size <= LISTED or asked_before:
+            with write():
+                survey.delete()
+        else:
+            self.say("For all the answers, at no more cost, run it again with --out or --json.")
         return result
 
     def _survey(self, options: dict[str, Any]) -> Survey:
-        """The one that the same command left unfinished, or a new one."""
+        """The one that the same command left unfinished or unsaved, or a new one."""
         questions = options["question"]
         if options["file"]:
             with options["file"].open("rb") as file:
@@ -88,13 +93,14 @@ class Command(commands.Command):
             surveys.stop(survey)
 
     def _show(self, survey: Survey) -> None:
+        each_lists = max(1, LISTED // len(survey.questions))
         for number, question in enumerate(survey.questions[:LISTED]):
             self.say(f"\n{question}")
-            for each in results.answers(survey).filter(question=number)[: LISTED // len(survey.questions)]:
+            for each in results.answers(survey).filter(question=number)[:each_lists]:
                 said = " ".join(each.text.split()) or "no answer" if each.value is None else each.value
                 self.say(f"  @{each.citizen.handle:<20} {said}")
             parts = results.summary(survey, number)
             for group in chain(*parts.values()) if len(survey.questions) == 1 else parts["overall"]:
                 shares = ", ".join(f"{choice} {share:.0%}" for choice, share in group.shares.items())
                 self.say(f"  {f'{group.name} ({group.size})':<32} {shares or group.mean}")
-        self.say(f"\n{results.CAVEAT}" + " Use --out or --json for all of them." * (survey.size > LISTED))
+        self.say(f"\n{results.CAVEAT}")

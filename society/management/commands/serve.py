@@ -13,6 +13,7 @@ from django.urls import reverse
 from django.utils.module_loading import import_string
 
 from runtime import commands, sealing
+from society.ops import scheduler
 
 
 class Place(NamedTuple):
@@ -43,6 +44,7 @@ class Command(commands.Command):
         place = free_place(options["host"], options["port"])
         if not sealing.key_fits():
             raise CommandError(sealing.WRONG_KEY)
+        scheduler.keep_a_forks_time()
         ready = f"Wunderland   {place.url}{reverse('world')}"
         serve(place, on_ready=lambda: self.say(ready), on_stop=lambda: None)
 

@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from citizens.inference import budgets, ledger
 from feed.models import Post
-from runtime import clock, commands, jobs, sealing, workers
+from runtime import commands, jobs, sealing, workers
 from runtime.llm import current
 from runtime.llm.choice import why_chosen
 from runtime.models import Network
@@ -28,8 +28,7 @@ class Command(serve.Command):
         place, model = serve.free_place(options["host"], options["port"]), current.model()
         with commands.folder_to_itself("Wunderland is already running on {}."):
             password = founding.initialize()
-            if settings.WUNDERLAND_FORK:
-                clock.carry_on_from(scheduler.last_moment())
+            scheduler.keep_a_forks_time()
             if not sealing.key_fits():
                 self.stderr.write(sealing.WRONG_KEY)
             if connection.vendor == "sqlite" and not settings.REDIS_URL:

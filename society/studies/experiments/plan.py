@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from random import Random
+from string import ascii_lowercase
 from typing import Annotated, Any, Self
 
 from django.core.exceptions import ValidationError
@@ -152,6 +153,11 @@ class Survey(Part):
     def asked(self) -> list[str]:
         return clean_questions([*filter(None, [self.question]), *self.questions])
 
+    def measures(self, number: int) -> list[str]:
+        """For each question, a scale gives one, and each choice one."""
+        endings = [""] if self.scale else list(ascii_lowercase[: len(self.choices or ())])
+        return [f"survey_{number}_{n}{end}" for n in range(1, len(self.asked) + 1) for end in endings]
+
     def check(self) -> None:
         if self.asked:
             clean_form(self.scale, self.choices)
@@ -201,9 +207,10 @@ class Plan(Trial):
         return arms
 
     def check(self) -> None:
+        known = [*MEASURES, *(name for n, each in enumerate(self.surveys, 1) for name in each.measures(n))]
         for name in self.measures:
-            if name not in MEASURES and not (self.surveys and name.startswith("survey_")):
-                raise ValueError(f"measures: {not_one_of(name, MEASURES, 'measure')}")
+            if name not in known:
+                raise ValueError(f"measures: {not_one_of(name, known, 'measure')}")
         super().check()
         for name in self.arms:
             trial = self.trial(name)

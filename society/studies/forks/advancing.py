@@ -1,5 +1,6 @@
 """Moving a fork or a simulation on."""
 
+from random import Random
 from typing import Any
 
 from citizens.queries import living
@@ -29,7 +30,7 @@ def run_on(virtual: clock.VirtualClock, hours: float, seed: int | None, watch: W
     network.require_running()
     chance = network.random_seed if seed is None else seed
     # A fork must not sign with the keys that its source's seed gives.
-    keys = chance ^ 1 if network.origin == Network.Origin.FORK else chance
+    keys = Random(f"{chance} {start}").getrandbits(48) if network.origin == Network.Origin.FORK else chance
     plan = Plan(citizens=max(1, living().count()), hours=hours, seed=keys)
     if not network.wordless and (model := current.model()):
         model.prepare(lambda sentence: watch(0.0, sentence))

@@ -86,7 +86,13 @@ def plan(
         allowances.append(Allowance(calls, read + written, tariff(read, written) if tariff else None))
     showing = Showing(texts, readers, hours, model.name, allowances)
     limit = float(network.daily_budget) if budget is None else clean_number("budget", budget, 0, 10**6)
-    if (showing.cost["dollars"] or 0) > limit:
+    if showing.cost["dollars"] is None:
+        if budget is not None:
+            raise InvalidField("budget", f"the price of {model.name} is unknown; set it in admin first.")
+        if showing.cost["tokens"] > network.daily_token_limit:
+            message = f"{showing} That is over daily_token_limit; raise it, or take a smaller sample."
+            raise Refusal("budget_spent", message, status=409)
+    elif showing.cost["dollars"] > limit:
         message = f"{showing} That is over the budget of ${limit:,.2f}; raise it, or take a smaller sample."
         raise Refusal("budget_spent", message, status=409)
     return showing

@@ -56,17 +56,26 @@ def carry_out(
         stimulus = _announce(tried, gist)
         citizens = list(queries.native().filter(pk__in=readers).order_by("pk"))
         fits, reactions = routing.fits(stimulus, tastes(citizens)), list[dict[str, Any]]()
+        note, answer = "", Completion("", False, 0, 0)
         for citizen in citizens:
             watch(share * len(reactions) / len(citizens), f"{len(reactions)} of {len(citizens)} readers")
-            answer = _ask(model, prompts.judging(gist, citizen, model), citizen)
+            try:
+                answer = answer if note else _ask(model, prompts.judging(gist, citizen, model), citizen)
+            except ModelError as error:
+                if not reactions:
+                    raise
+                note = f"The model failed after {len(reactions):,} readers. {error}"
+                answer = Completion("", False, 0, 0, unusable=str(error))
             reactions.append(_react(citizen, answer, stimulus, fits[citizen.pk]))
         about = Post.public().filter(Q(stimulus=stimulus) | Q(root__stimulus=stimulus))
-        first, note = about.count(), ""
+        first = about.count()
         try:
-            if hours:
+            if hours and not note:
                 run_on(virtual, hours, None, lambda done, words: watch(0.5 + done / 2, words))
         except OverBudget:
             note = "The hours that followed were cut short, to stay within the stated cost."
+        except ModelError as error:
+            note = f"The hours that followed were cut short. {error}"
         later = about.order_by("pk").values_list("author", "author__seed__name", "text")[first:]
         spent = ModelCall.objects.filter(pk__gt=last_call)
         return {

@@ -79,6 +79,8 @@ def test_odds_are_used_where_they_are_about_the_answer():
     assert reading.on_scale(said("4", _4=0.6, _5=0.2, The=0.2), 1, 5) == 4.25
     assert reading.on_scale(said("2", _4=0.1, The=0.9), 1, 5) == 2
     assert reading.chosen(said("A", A=0.3, B=0.6), ["Tea", "Coffee"]) == "Coffee"
+    assert reading.chosen(said("A mix of both.", A=0.9), ["Tea", "Coffee"]) is None
+    assert reading.chosen(said("C"), ["C", "Go", "Rust"]) == "Rust"
 
 
 @pytest.mark.parametrize(
@@ -124,6 +126,12 @@ def test_the_command_changes_nothing_but_the_ledger(world, model, pair, tmp_path
     assert [row["question"] for row in csv.DictReader((tmp_path / "a.csv").open())][:2] == ["'=Tea?"] * 2
     changed = {table for table, rows in every_row().items() if rows != before[table]}
     assert changed == {"citizens_modelcall", "citizens_dailyspend", "runtime_job"}
+
+
+def test_answers_too_many_to_print_are_kept_until_they_are_fetched(model, pair, monkeypatch):
+    monkeypatch.setattr("society.management.commands.ask.LISTED", 1)
+    call_command("ask", "I like tea.", "--scale", 1, 5, stdout=StringIO())
+    assert len(ask("I like tea.", "--scale", 1, 5)) == len(model.requests) == 2
 
 
 def test_an_answer_comes_from_personality_mood_stances_and_memory(world, model, pair):

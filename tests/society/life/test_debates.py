@@ -8,7 +8,7 @@ from citizens.personality import Level
 from feed.actions.engagement import boost
 from feed.debates import stances
 from feed.debates.actions import ERASED, close, open_debate, set_stance
-from feed.models import Debate, Post, Stance, StanceChange
+from feed.models import Debate, Post, Signal, Stance, StanceChange, Stimulus
 from feed.queries.posts import feed
 from moderation.actions.drafts import approve
 from runtime.models import Network
@@ -215,3 +215,11 @@ def test_only_staff_close_one(world):
         close(debate, by=world.alice)
     close(debate, by=world.admin)
     assert not fresh(debate).is_open
+
+
+def test_erasing_a_claim_erases_the_signal_that_paid_for_it(world, model):
+    world.citizen()
+    debate = open_debate("Zebras are overrated.", by=world.alice)
+    close(debate, by=world.admin, erase=True)
+    world.settle()
+    assert "Zebras" not in str(list(Stimulus.objects.values())) and Signal.objects.get().state == "refunded"

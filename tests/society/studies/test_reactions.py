@@ -9,7 +9,7 @@ from runtime.llm.base import Completion
 from runtime.llm.embedded import EmbeddedModel
 from runtime.models import AllowedModel
 from runtime.refusals import Refusal
-from society.studies.reactions import costing, prompts, texts
+from society.studies.reactions import costing, prompts, running, texts
 from tests.rules import every_row
 from tests.scripted_model import varied_answer
 
@@ -46,8 +46,17 @@ def test_the_same_readers_tell_two_long_texts_apart_and_the_world_stays_as_it_is
     assert every_row() == before
 
 
+def test_a_model_that_fails_midway_loses_no_reaction(world, model):
+    world.citizen(), world.citizen()
+    model.answer = lambda body: "Yes. Good." if len(model.requests) < 2 else (401, {})
+    (shown,) = running.run(costing.plan([texts.clean("short", "Prices fall.")]))["texts"]
+    assert (shown["upvotes"], shown["unread"]) == (1, 1) and "failed after 1" in shown["note"]
+
+
 def test_what_would_cost_too_much_is_refused_before_any_call(world, model):
     world.citizen()
+    with pytest.raises(Refusal, match=r"price of .* is unknown"):
+        costing.plan([texts.clean("long", FILLER)], budget=1)
     AllowedModel.objects.create(name="compatible:scripted", prompt_price=100, completion_price=100)
     with pytest.raises(Refusal, match=r"over the budget of \$1.00"):
         costing.plan([texts.clean("long", FILLER)])
