@@ -47,7 +47,9 @@ class InboxItem(Record):
     stimulus: int | None = None
     url: str = Field(default="", description="Of a news item.")
     draft: int | None = None
-    state: str | None = Field(default=None, description="The draft's, as it is now.")
+    state: Annotated[str, one_of("pending", "approved", "published", "rejected", "expired")] | None = Field(
+        default=None, description="The draft's, as it is now."
+    )
     reason: str = ""
 
     @classmethod

@@ -239,9 +239,9 @@ def test_the_docs_page_works_under_the_csp_with_nothing_from_elsewhere(site, win
     page.on("request", lambda request: requested.append(request.url))
     assert "default-src 'self'" in page.goto("/api/v1/").headers["content-security-policy"]
     page.get_by_role("button", name="Authorize", exact=True).click()
-    page.locator(".auth-container input").fill(create_token(site.world.alice))
-    page.locator(".auth-container button.authorize").click()
-    page.locator(".auth-container button.btn-done").click()
+    page.locator(".auth-container input").first.fill(create_token(site.world.alice))
+    page.locator(".auth-container button.authorize").first.click()
+    page.locator(".auth-container button.btn-done").first.click()
     account = page.locator("#operations-Account-get_account")
     account.locator(".opblock-summary-control").click()
     account.get_by_role("button", name="Try it out").click()
