@@ -8,11 +8,12 @@ One experiment with independent seeds is cut into many small ones.
 import argparse
 import csv
 import json
+import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from society import open_network
 from society.studies.experiments.statistics import interval
-from tests.deployment import Deployment
 
 PLAN = """
 hours = 0.25
@@ -45,11 +46,11 @@ def main() -> None:
     options = parser.parse_args()
     with TemporaryDirectory() as folder:
         (plan := Path(folder, "plan.toml")).write_text(PLAN.format(options.trials * options.runs))
-        Deployment(Path(folder, "home")).run("experiment", plan, "--out", Path(folder, "out"), timeout=None)
+        open_network(Path(folder, "home"), founders=False).lab.experiment(plan, Path(folder, "out"))
         rows = list(csv.DictReader(Path(folder, "out/runs.csv").read_text("utf-8-sig").splitlines()))
     covered = {each: options.trials - excluding_zero(rows, "same", each, options.runs) for each in MEASURES}
     found = excluding_zero(rows, "planted", "votes", options.runs)
-    print(json.dumps({"trials": options.trials, "covered_zero": covered, "found_more_votes": found}))
+    json.dump({"trials": options.trials, "covered_zero": covered, "found_more_votes": found}, sys.stdout)
 
 
 if __name__ == "__main__":
