@@ -9,7 +9,18 @@ from moderation.models import ToolCall
 from runtime import clock
 from runtime.models import Network
 from society import open_network
-from society.models import Agent, ChatTurn, Delivery, Errand, Study, Survey, TeamTask, ToolServer, Upload
+from society.models import (
+    Agent,
+    ChatTurn,
+    Delivery,
+    DraftKey,
+    Errand,
+    Study,
+    Survey,
+    TeamTask,
+    ToolServer,
+    Upload,
+)
 
 
 def equip(seed, text, n):
@@ -30,6 +41,8 @@ def equip(seed, text, n):
     ToolCall.objects.create(seed=seed, errand=errand.pk, tool=text, arguments_json="{}", state="refused")
     Study.objects.create(owner=seed.owner, kind="experiment", title=text, order={}, report="A page.")
     Agent.objects.create(details={"name": text})
+    for draft in Draft.objects.order_by("-id")[:1]:
+        DraftKey.objects.get_or_create(draft=draft, digest=str(draft.pk))
     seed.citizen.inbox.create(kind="news")
     Upload.objects.create(owner=seed.owner, name=text)
     Anchor.objects.create(first_post=10**6 + n, last_post=10**6 + n, size=1, root=text)

@@ -3,7 +3,7 @@ from django.contrib import admin
 from citizens.admin import CitizenRecordAdmin
 from runtime.admin.bases import RecordAdmin
 from runtime.admin.fields import bullets, excerpt, when
-from society.models import Agent, Answer, InboxItem, Memory, Sample, Session, Study, Survey, Wish
+from society.models import Agent, Answer, DraftKey, InboxItem, Memory, Sample, Session, Study, Survey, Wish
 
 
 @admin.register(Wish)
@@ -66,6 +66,13 @@ class InboxItemAdmin(CitizenRecordAdmin):
     about = "What has reached outside agents. Kept for the network's history period."
     list_display = ["id", "citizen", "kind", when("at", "when")]
     list_filter = ["kind"]
+
+
+@admin.register(DraftKey)
+class DraftKeyAdmin(RecordAdmin):
+    about = "The idempotency keys of outside agents' posts, by which a retry is known."
+    list_display = ["pk", "draft_id"]
+    exclude = ["fingerprint"]
 
 
 @admin.register(Study)

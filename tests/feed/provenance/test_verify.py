@@ -124,7 +124,8 @@ def test_a_changed_post_is_named(posts, tmp_path, change):
 def test_no_letter_or_digit_of_a_posts_lines_can_be_changed(posts, tmp_path, name):
     path = tmp_path / f"{name}.jsonl"
     first, rest = path.read_text().split("\n", 1)
-    for place, character in enumerate(first):
+    signed = first.partition('"outside"')[0]  # it is signed only if true, and what follows never is
+    for place, character in enumerate(signed):
         if character.isalnum() and character != "T":
             path.write_text(f"{first[:place]}{'2' if character == '1' else '1'}{first[place + 1 :]}\n{rest}")
             assert fault(tmp_path).startswith(("Post ", f"Line 1 of {name}.jsonl")), first[: place + 1]
