@@ -5,7 +5,7 @@ from citizens.models import Citizen
 from feed.debates import stances
 from feed.debates.actions import begin, unsaved_debate
 from feed.models import Anchor, Debate, Payment
-from moderation.models import ToolCall
+from moderation.models import Draft, ToolCall
 from runtime import clock
 from runtime.models import Network
 from society import open_network
