@@ -26,7 +26,7 @@ class _Managed(models.Model):
 
 
 class Row(_Managed):
-    """For a model with one table, and no column that the database fills but its id."""
+    """For a model with one table."""
 
     class Meta:
         abstract = True
@@ -34,7 +34,8 @@ class Row(_Managed):
     def _do_insert(self, manager: Any, using: str, fields: Any, returning: Any, raw: bool) -> Any:
         database = connections[using]
         values = [getattr(self, each.attname) if raw else each.pre_save(self, True) for each in fields]
-        if not _are_plain(values) or not database.features.can_return_columns_from_insert:
+        only_id = database.features.can_return_columns_from_insert and {*returning} <= {self._meta.pk}
+        if not (only_id and _are_plain(values)):
             return super()._do_insert(manager, using, fields, returning, raw)  # type: ignore[misc]
         with database.cursor() as cursor:
             sql = _insert(self._meta.db_table, _columns(fields), _columns(returning))

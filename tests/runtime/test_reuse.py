@@ -132,9 +132,16 @@ def test_saved_rows_read_back_whole():
     assert (Network.current().daily_budget, Network.current().pace_seconds) == (Decimal("0.1234"), 241)
 
 
+def test_a_row_with_a_default_in_the_database_is_inserted_too(world):
+    citizen = world.citizen()
+    type(citizen).objects.filter(pk=citizen.pk).delete()
+    citizen.pk = None
+    citizen.save(force_insert=True)
+    assert type(citizen).objects.get().outside is citizen.outside is False
+
+
 def test_every_row_is_of_the_plain_kind_that_is_assumed():
     for model in (each for each in apps.get_models() if issubclass(each, Row)):
         assert not model._meta.concrete_model._meta.parents
-        assert model._meta.db_returning_fields in ([], [model._meta.pk])
     for model in apps.get_models():
         assert all(each.target_field.primary_key for each in model._meta.fields if each.is_relation)
