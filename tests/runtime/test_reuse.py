@@ -12,6 +12,8 @@ from django.db import IntegrityError, transaction
 from django.db.models import Count, F, Q, QuerySet
 from django.db.models.sql.compiler import SQLCompiler
 
+from citizens.actions.life import unsaved_citizen
+from citizens.actions.seeds import create_seed
 from runtime import clock
 from runtime.models import Event, Job, Network, Status
 from runtime.reuse.rows import Row
@@ -133,10 +135,9 @@ def test_saved_rows_read_back_whole():
 
 
 def test_a_row_with_a_default_in_the_database_is_inserted_too(world):
-    citizen = world.citizen()
-    type(citizen).objects.filter(pk=citizen.pk).delete()
-    citizen.pk = None
-    citizen.save(force_insert=True)
+    citizen = unsaved_citizen(create_seed(world.alice, name="Ada"))
+    citizen.handle = "ada"
+    citizen.save()
     assert type(citizen).objects.get().outside is citizen.outside is False
 
 
