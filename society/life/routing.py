@@ -40,8 +40,6 @@ BOOST_AUDIENCE = 3
 BOOSTS_AT_ONCE = 50
 MENTORED_POSTS = 3
 MENTORS = 2
-CUT_IN_ANSWERED = 0.6
-"""Times extraversion: the chance that a citizen turns to a third who joins in under its reply."""
 _TO_CHOOSE = (
     *("topics", "level", "max_posts_per_hour", "rested_at", "last_chosen_at"),
     *(*MOOD_COLUMNS, *TRAIT_COLUMNS),
@@ -211,18 +209,14 @@ def _reaching_the_answered(reply: Post) -> jobs.Commit:
     answered = queries.citizens().filter(pk=parent.author_id, outside=False)
     if not (readers := damage.sound(list(answered.only(*_TO_CHOOSE)))):
         return lambda: None
-    rng, cuts_in = (
-        network.chance("answer", parent.author_id, reply.author_id),
-        parent.depth and reply.turns == 2,
-    )
-    delay = network.pace_seconds * rng.uniform(0.05, 0.25)
-    if cuts_in and rng.random() > CUT_IN_ANSWERED * readers[0].traits.extraversion:
-        return lambda: None
     fit = _post_fits(reply, tastes(readers, Circles()))[parent.author_id]
     # The first answers to a thread of its own are news to a citizen; once it has come back, less so.
     repliers = Post.objects.filter(root=parent).values_list("author", flat=True)
     priority = "high" if parent.depth == 0 and parent.author_id not in repliers else "low"
     impulse = Impulse(Wish.Occasion.REPLY, fit, priority, ADDRESSED_THRESHOLD, addressed=True)
+    delay = network.pace_seconds * network.chance("answer", parent.author_id, reply.author_id).uniform(
+        0.05, 0.25
+    )
     return lambda: wishes.consider(answered.get(), impulse, network, parent=reply, delay=delay)
 
 

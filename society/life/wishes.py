@@ -36,7 +36,7 @@ HEAD_START = 0.1
 """What `priority_queue` adds to a wish's rank."""
 OPENING_HEAD_START = {Occasion.MUSING: 0.09, Occasion.NEWS: 0.1, Occasion.DEBATE: 0.1}
 """A reply is the best of many posts read, so in a busy network replies would crowd out new subjects."""
-ADDRESSED_HANDICAP = 0.19
+ADDRESSED_HANDICAP = 0.24
 """A citizen that is addressed counts as rested, so in a busy network pairs would crowd out everyone else."""
 BACKLOG_MINUTES = 3
 """Ordinary wishes beyond this many minutes of the model's allowance lapse at once."""

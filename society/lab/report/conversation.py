@@ -14,15 +14,15 @@ from .figures import ratio
 
 def conversation(posts: QuerySet[Post]) -> dict[str, Any]:
     replies = posts.filter(depth__gt=0)
-    total, replied = posts.count(), replies.count()
+    worded, replied = posts.exclude(text=""), replies.count()
     answered = replies.filter(Exists(posts.filter(parent=OuterRef("pk")).exclude(author=OuterRef("author"))))
     return {
-        "exact_duplicates": total - posts.values("text").distinct().count(),
+        "exact_duplicates": worded.count() - worded.values("text").distinct().count(),
         "replies_answered": ratio(answered.count(), replied),
         "mean_reply_depth": ratio(replies.aggregate(sum=Sum("depth"))["sum"] or 0, replied),
         "mutual_relations": _mutual_relations(posts),
         "returning_authors": _returning_authors(posts),
-        "top_tenth_share": ratio(_posts_by_top_tenth(posts), total),
+        "top_tenth_share": ratio(_posts_by_top_tenth(posts), posts.count()),
     }
 
 

@@ -21,6 +21,8 @@ from .session import Outcome, Reader
 
 OWN_TOPIC_RELEVANCE = 0.6
 NEWS_OVER_MUSING = 0.8
+CUTTING_IN = 0.7
+"""Scales the relevance of replying to a reply. Otherwise the same few pile into every exchange."""
 _MUSING = Impulse(Wish.Occasion.MUSING, OWN_TOPIC_RELEVANCE, unprompted=True)
 _CADENCE_TICK = replace(_MUSING, priority="low", threshold=CADENCE_THRESHOLD)
 _NEEDED = ("level", "max_posts_per_hour", "cadence_due_at", "rested_at", "last_wrote_at", *TRAIT_COLUMNS)
@@ -87,6 +89,7 @@ def _impulses(
         yield _CADENCE_TICK, None
     for step in outcome.steps:
         if step.action is Action.COMMENT and may_reply:
-            yield Impulse(Wish.Occasion.REPLY, step.relevance), step.post.id
+            relevance = step.relevance * (CUTTING_IN if step.post.parent_id else 1)
+            yield Impulse(Wish.Occasion.REPLY, relevance), step.post.id
         elif step.action is Action.CREATE_POST and cadence_due:
             yield replace(_CADENCE_TICK, priority="normal"), None
