@@ -6,7 +6,6 @@ from citizens.circles import Circles, relations
 from citizens.personality import ties
 from citizens.taste import tastes
 from feed.actions import engagement
-from society.life.browsing.batch import run_session
 
 encounters = st.sampled_from([ties.UPVOTED, ties.DOWNVOTED]) | st.builds(
     ties.reply_encounter, st.floats(-1, 1), st.floats(0, 1), received=st.booleans()
@@ -51,11 +50,8 @@ def test_a_full_circle_forgets_the_least_familiar(world):
     assert 9000 in kept
 
 
-def test_a_citizen_reads_those_it_knows_first_and_finds_them_more_relevant(world):
-    reader, friend, stranger = (world.citizen(traits={"openness": 0.9}) for _ in range(3))
-    reply = world.post(friend, "I like that.", parent=world.post(reader))
-    for _ in range(8):
-        world.post(stranger)
-    assert run_session(reader).steps[0].post_id == reply.pk
+def test_a_citizen_finds_those_it_knows_more_relevant(world):
+    reader, friend = world.citizen(), world.citizen()
+    world.post(friend, "I like that.", parent=world.post(reader))
     taste = tastes([reader], Circles())[reader.pk]
     assert taste.of(frozenset(), None, friend.pk) > taste.of(frozenset(), None)

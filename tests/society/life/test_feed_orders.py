@@ -1,9 +1,10 @@
 import pytest
+from django.db.models import F
 
 from citizens import follows
 from feed.actions.engagement import vote
 from feed.debates.actions import begin, unsaved_debate
-from feed.models import Post
+from feed.models import Post, Vote
 from runtime.models import Network
 from society.life.browsing.batch import run_session
 from society.models import Session
@@ -42,12 +43,13 @@ def test_a_random_first_vote_sways_only_those_who_see_it(world, time, visible, h
     Network.objects.update(first_vote_up=0.5, first_vote_down=0.5, score_sway=1, scores_visible=visible)
     for author in [world.citizen() for _ in range(12)]:
         world.post(author), world.post(author)
-    for _ in range(20):
-        run_session(world.citizen(traits={"extraversion": 1}))
     posts = Post.objects.all()
-    assert all(post.score == post.first_vote + post.upvotes - post.downvotes for post in posts)
+    for _ in range(30):
+        run_session(world.citizen(traits={"extraversion": 1}))
+        assert not posts.exclude(score=F("first_vote") + F("upvotes") - F("downvotes")).exists()
+        posts.update(upvotes=0, downvotes=0, score=F("first_vote"))  # so that each is the first reader
     up, down = (
-        sum(post.upvotes for post in group) / sum(post.view_count for post in group)
+        Vote.objects.filter(post__in=group, value=1).count() / sum(post.view_count for post in group)
         for group in (posts.filter(first_vote=1), posts.filter(first_vote=-1))
     )
-    assert (up > 1.2 * down) == herded
+    assert (up > 1.4 * down) == herded
