@@ -38,8 +38,7 @@ def test_each_order_puts_its_own_post_first(world, order):
 
 
 @pytest.mark.parametrize(("visible", "herded"), [(True, True), (False, False)])
-def test_a_random_first_vote_sways_only_those_who_see_it(world, time, visible, herded):
-    Network.objects.update(random_seed=1)
+def test_a_random_first_vote_sways_only_those_who_see_it(world, visible, herded):
     Network.objects.update(first_vote_up=0.5, first_vote_down=0.5, score_sway=1, scores_visible=visible)
     for author in [world.citizen() for _ in range(12)]:
         world.post(author), world.post(author)
