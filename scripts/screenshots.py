@@ -27,7 +27,7 @@ def main(site: str) -> None:
         for name, address, scheme in (
             ("world", "/world", "light"),
             ("citizen", f"/citizens/{busiest['author_handle']}", "dark"),
-            ("pulse", "/pulse", "light"),
+            ("debate", "/debates/2", "light"),
         ):
             page.emulate_media(color_scheme="dark" if scheme == "dark" else "light")
             page.goto(address)
