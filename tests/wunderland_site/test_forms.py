@@ -152,6 +152,8 @@ def filled_in(form):
     values, typed = form.values(), {}
     for control in form.controls():
         name = control["name"]
+        if name.startswith("stance_"):  # that form saves only what was changed
+            typed[name] = "0.37"
         if any(values[name]):
             continue
         if control.get("type") == "file":
