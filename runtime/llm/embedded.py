@@ -77,6 +77,8 @@ class EmbeddedModel:
         body = compatible.body_for(replace(request, messages=tuple(messages)))
         body |= SMALL_SAMPLING if self.small else SAMPLING
         body |= {"seed": request.seed % (2**32 - 1), "chat_template_kwargs": {"enable_thinking": False}}
+        if request.odds:  # so that its words agree with them
+            body["temperature"] = 0
         if functions:
             body["response_format"] = tool_choice.answer_format(functions)
         if request.avoid:

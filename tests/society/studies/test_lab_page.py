@@ -39,7 +39,7 @@ def test_staff_start_stop_resume_read_and_delete_an_experiment(world, staff):
 
 def test_a_fork_is_moved_on_and_a_reaction_goes_with_its_readers_account(world, model, staff):
     world.citizen(owner=world.alice)
-    lab, model.answer = open_network().lab, lambda body: "No. It is far too dear for what it offers."
+    lab, model.answer = open_network().lab, lambda body: "Bad. It is far too dear for what it offers."
     made = lab.start_fork()
     with pytest.raises(Refusal, match="finished fork"):
         lab.start_advance(made, 1)

@@ -18,11 +18,11 @@ FILLER = "We have news about your subscription. " * 1300
 
 def judge(body):
     told = json.dumps(body["messages"])
-    if "Are you glad" not in told:
+    if "good news or bad news" not in told:
         return varied_answer(body)
     if "You are Mute" in told:
         return "Hmm."
-    return f"{'Yes' if 'Prices fall' in told else 'No, <i>dear</i>'}. {varied_answer(body)}"
+    return f"{'Good' if 'Prices fall' in told else 'Bad, <i>dear</i>'}. {varied_answer(body)}"
 
 
 def test_the_same_readers_tell_two_long_texts_apart_and_the_world_stays_as_it_is(world, model, tmp_path):
@@ -48,7 +48,7 @@ def test_the_same_readers_tell_two_long_texts_apart_and_the_world_stays_as_it_is
 
 def test_a_model_that_fails_midway_loses_no_reaction(world, model):
     world.citizen(), world.citizen()
-    model.answer = lambda body: "Yes. Good." if len(model.requests) < 2 else (401, {})
+    model.answer = lambda body: "Good. At last." if len(model.requests) < 2 else (401, {})
     (shown,) = running.run(costing.plan([texts.clean("short", "Prices fall.")]))["texts"]
     assert (shown["upvotes"], shown["unread"]) == (1, 1) and "failed after 1" in shown["note"]
 
@@ -80,10 +80,10 @@ def test_an_embedded_model_gets_all_of_a_long_text_in_pieces():
 @pytest.mark.parametrize(
     ("text", "read"),
     [
-        ("**Yes**, because it is cheaper.", (1, "It is cheaper.")),
-        ("no - too dear", (-1, "Too dear")),
-        ("No doubt it helps.", (None, "No doubt it helps.")),
-        ("Nothing new.", (None, "Nothing new.")),
+        ("**Good**, because it is cheaper.", (1, "It is cheaper.")),
+        ("It's bad news - too dear", (-1, "Too dear")),
+        ("Good grief, no.", (None, "Good grief, no.")),
+        ("Badly put.", (None, "Badly put.")),
     ],
 )
 def test_a_verdict_is_read_and_never_guessed(text, read):
