@@ -12,12 +12,22 @@
   let last = Number(body.dataset.lastEvent);
   let failures = 0;
   let handled = lists.arrived;
+  let debating = null;
 
   // One at a time, so that none is applied to a list that is about to be replaced.
   async function handle(message) {
+    if (message.kind === "debate") return gatherDebates();
     if (message.kind === "stale") await lists.reread().catch(() => (document.getElementById("stale").hidden = false));
     fire(`live-${message.kind}`, message);
     if (message.kind === "stimulus") fire(`live-stimulus-${message.stimulus}`, message);
+  }
+
+  // Every session may move a stance. htmx's `throttle` would drop the last move, and its `delay` might never end.
+  function gatherDebates() {
+    debating ??= setTimeout(() => {
+      debating = null;
+      fire("live-debate", {});
+    }, 2000);
   }
 
   function connect() {

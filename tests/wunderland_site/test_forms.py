@@ -230,7 +230,9 @@ def other_values(control, shown):
         return [[each["value"]] for each in control.select("option") if each["value"] not in shown][:2]
     if kind in ("number", "range"):
         number = float(shown[0] or 0)
-        return [["0.37"], ["0.73"]] if control.get("max") == "1" else [[f"{number + n:.0f}"] for n in (1, 2)]
+        if control.get("max") == "1":
+            return [[str(each)] for each in (0.37, 0.73, 0.55) if each != number][:2]
+        return [[f"{number + n:.0f}"] for n in (1, 2)]
     return [] if kind in ("file", "password", "radio") else [[f"{shown[0]}{letter}"] for letter in "xy"]
 
 

@@ -15,6 +15,8 @@ SMALL_BOUNDS = {
     "runtime.sieve.SORTED_FOR_ONE_READ": 1,
     "runtime.sieve.REACHES": (50, 200, 800),
     "runtime.admin.lists.COUNTED": 100,
+    "runtime.admin.bases.RecordAdmin.list_per_page": 20,
+    "feed.debates.queries.POSTS_RANKED": 20,
     "society.web.visitors.pulse.POSTS": 200,
     "society.web.visitors.talk_graph.RECENT_POSTS": 200,
 }
