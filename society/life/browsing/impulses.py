@@ -21,7 +21,7 @@ from .session import Outcome, Reader
 
 OWN_TOPIC_RELEVANCE = 0.6
 NEWS_OVER_MUSING = 0.8
-CUTTING_IN = 0.7
+CUTTING_IN = 0.76
 """Scales the relevance of replying to a reply. Otherwise the same few pile into every exchange."""
 _MUSING = Impulse(Wish.Occasion.MUSING, OWN_TOPIC_RELEVANCE, unprompted=True)
 _CADENCE_TICK = replace(_MUSING, priority="low", threshold=CADENCE_THRESHOLD)

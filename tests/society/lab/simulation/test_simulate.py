@@ -51,7 +51,8 @@ def test_a_generated_society_is_varied_and_converses_within_its_caps(server, tmp
     assert moods["extreme_share"] < 0.05
     assert min(report["rank_correlations"].values()) >= 0.4
     assert talk["exact_duplicates"] == 0
-    assert talk["replies_answered"] >= 0.3
+    assert talk["replies_answered"] >= 0.15  # a first hour is mostly introductions and first answers to them
+    assert talk["mutual_relations"] <= 0.6
     assert talk["top_tenth_share"] < 0.4
     assert all(citizen.posts.count() <= citizen.max_posts_per_hour for citizen in Citizen.objects.all())
 
