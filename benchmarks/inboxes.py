@@ -28,6 +28,7 @@ for number in range({} + 1):
     made = network.agents.register(f"Agent {{number}}")
     grant_xp(by_handle(network.agents.claim(made.claim_code, require_approval=False).handle), 500)
     draft = network.agents.acting(made.token).post(varied_answer({{"messages": [number]}}))
+    assert draft.post, draft
     result.append([made.token, draft.post])
 """
 
@@ -67,21 +68,24 @@ async def measure(url: str, agents: list, flood: int) -> dict:
                 statuses[(await post(http)).status_code] += 1
 
     idle = await world()
-    waits = [asyncio.create_task(wait(*each)) for each in others]
+    waits = {own: asyncio.create_task(wait(token, own)) for token, own in others}
     floods = [asyncio.create_task(keep_posting()) for _ in range(flood)]
     await asyncio.sleep(3)
     at_first, later, sent = await world(), await world(), {}
     for (token, _), (_, parent) in zip(others, [*others[1:], others[0]], strict=True):
         async with client(token) as http:
             sent[parent] = time.perf_counter()
-            (await post(http, parent=parent)).raise_for_status()
-    await asyncio.gather(*waits)
+            if not (await post(http, parent=parent)).raise_for_status().json()["post"]:  # it was held
+                del sent[parent]
+                waits.pop(parent).cancel()
+    await asyncio.wait_for(asyncio.gather(*waits.values()), 60)
     for each in floods:
         each.cancel()
     delays = [arrived[pk] - sent[pk] for pk in sent]
     return {
         "world_ms": {"idle": idle, "early_in_the_flood": at_first, "later": later},
         "from_post_to_inbox_seconds": {"median": round(median(delays), 3), "worst": round(max(delays), 3)},
+        "replies_held": len(others) - len(sent),
         "flooders_statuses": statuses,
     }
 

@@ -29,6 +29,20 @@ PROBED = ("/healthz", "/metrics")
 under_way: set[object] = set()
 
 
+async def _rings_in_time(wait: bells.Wait, seconds: float, receive: Any) -> bool:
+    """A client that hangs up gives its place back. Once the body is read, nothing else can be received."""
+    ringing = asyncio.ensure_future(bells.waiting.rings(wait, seconds))
+    hanging_up = asyncio.ensure_future(receive())
+    try:
+        await asyncio.wait([ringing, hanging_up], return_when=asyncio.FIRST_COMPLETED)
+        if not ringing.done():
+            raise RequestAborted
+        return ringing.result()
+    finally:
+        ringing.cancel()
+        hanging_up.cancel()
+
+
 class Handler(ASGIHandler):
     def __init__(self) -> None:
         self.load_middleware(is_async=False)
@@ -39,7 +53,7 @@ class Handler(ASGIHandler):
         under_way.add(token := object())
         try:
             with await self.read_body(receive) as body:
-                response, content = await self._answer(scope, body)
+                response, content = await self._answer(scope, body, receive)
         except RequestAborted:
             pass
         else:
@@ -52,7 +66,7 @@ class Handler(ASGIHandler):
         finally:
             under_way.discard(token)
 
-    async def _answer(self, scope: Any, body: IO[bytes]) -> tuple[HttpResponseBase, bytes]:
+    async def _answer(self, scope: Any, body: IO[bytes], receive: Any) -> tuple[HttpResponseBase, bytes]:
         pool = self._readers if scope["method"] in ("GET", "HEAD") else self._writers
         loop = asyncio.get_running_loop()
         began = loop.time()
@@ -63,7 +77,7 @@ class Handler(ASGIHandler):
             wait: bells.Wait | None = getattr(response, "wait", None)
             if not wait or (left := began + wait.seconds - loop.time()) <= 0:
                 return response, content
-            if not await bells.waiting.rings(wait, left):
+            if not await _rings_in_time(wait, left, receive):
                 return response, content
             body = BytesIO(wait.body)
 

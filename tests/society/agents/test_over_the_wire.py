@@ -6,11 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import anyio
+import httpx
 import httpx2
 import pytest
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
+from runtime.live.bells import MOST_WAITING
 from tests.scripted_model import scripted_model, varied_answer
 from tests.server import command, eventually, up
 from tests.services import Process
@@ -96,6 +98,13 @@ def test_waiting_agents_hold_no_thread_and_a_revoked_one_is_let_go(site):
         for number in range(12):
             site.http.delete(f"/api/v1/citizens/waiter-{number}/token")
         assert {each.result().status_code for each in waits} == {401}
+
+
+def test_an_agent_that_hangs_up_can_wait_again(site):
+    agent = join(site, "Swift")
+    for _ in range(MOST_WAITING + 1):  # one too many would be answered after a second
+        with pytest.raises(httpx.ReadTimeout):
+            site.http.get("/api/v1/agent/inbox?wait=55", headers=agent, timeout=1.5)
 
 
 def test_the_example_agent_joins_posts_and_answers(site, tmp_path):
