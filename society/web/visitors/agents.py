@@ -4,6 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
+from citizens.models import Citizen
 from feed.models import MAX_POST_LENGTH
 from runtime.models import Network
 from society.agents import acting, reading
@@ -19,6 +20,7 @@ def page(request: HttpRequest) -> HttpResponse:
 def skill(request: HttpRequest) -> HttpResponse:
     limits = {
         "door": Network.current().outside_agents,
+        "cap": Citizen._meta.get_field("max_posts_per_hour").default,
         "length": MAX_POST_LENGTH,
         "wait": reading.LONGEST_WAIT,
         "requests": gate.PER_MINUTE,
