@@ -1,4 +1,5 @@
 import os
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -31,8 +32,14 @@ def samples():
     return folder
 
 
+@pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(config, items):
-    """On PostgreSQL, only what uses the test database runs; a browser adds nothing there."""
+    """Files with few tests go first: they start servers, and one left for last would keep a core idle.
+
+    On PostgreSQL, only what uses the test database runs; a browser adds nothing there.
+    """
+    sizes = Counter(item.path for item in items)
+    items.sort(key=lambda item: sizes[item.path])
     if os.environ.get("TEST_DATABASE_URL"):
         wanted = {item: _uses_only_the_database(item) for item in items}
         config.hook.pytest_deselected(items=[item for item in items if not wanted[item]])

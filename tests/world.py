@@ -13,7 +13,7 @@ from citizens.actions.standing import grant_xp
 from citizens.models import Citizen
 from citizens.personality import THRESHOLDS, Level
 from enclaves.models import Enclave
-from feed.models import Post, Stimulus
+from feed.models import Debate, Post, Stimulus
 from moderation.actions.drafts import approve
 from runtime import clock
 from runtime.llm import current
@@ -30,10 +30,13 @@ PASSWORD = "correct horse battery"
 
 
 def _restart_ids():
-    """Chance is seeded with ids, and PostgreSQL does not roll a sequence back with the test before."""
+    """Chance is seeded with ids, so they must not depend on which tests ran before."""
+    models = [Citizen, Debate, Enclave, Post, Stimulus, Wish]
     with connection.cursor() as cursor:
-        for statement in connection.ops.sequence_reset_sql(no_style(), [Citizen, Post, Stimulus, Wish]):
+        for statement in connection.ops.sequence_reset_sql(no_style(), models):  # none on SQLite
             cursor.execute(statement)
+        for model in models if connection.vendor == "sqlite" else ():
+            cursor.execute("DELETE FROM sqlite_sequence WHERE name = %s", [model._meta.db_table])
 
 
 class World:
