@@ -5,16 +5,13 @@
 It uses the embedded model that WUNDERLAND_LLM names, and counts its process too.
 """
 
-import json
 import os
-import sys
 from collections.abc import Callable
 from functools import partial
 from statistics import fmean
 from tempfile import TemporaryDirectory
 
-import psutil
-
+from benchmarks.worlds import cpu_seconds, report
 from society import open_network
 
 CITIZENS = ("lemma", "fizz", "tansy")
@@ -22,17 +19,12 @@ STATEMENTS = ("I enjoy crowds.", "I keep my promises.", "I worry about small thi
 SIGNALS = ("Are crowds fun?", "Do promises matter?", "What is worth worrying about?", "Why solve puzzles?")
 
 
-def cpu() -> float:
-    own = psutil.Process()
-    return sum(sum(each.cpu_times()[:2]) for each in (own, *own.children(recursive=True)))
-
-
 def after_the_first(act: Callable[[str], object], texts: tuple[str, ...]) -> float:
     act(texts[0])
-    before = cpu()
+    before = cpu_seconds(os.getpid())
     for text in texts[1:]:
         act(text)
-    return (cpu() - before) / len(texts[1:])
+    return (cpu_seconds(os.getpid()) - before) / len(texts[1:])
 
 
 def main() -> None:
@@ -43,7 +35,7 @@ def main() -> None:
         ask, rehearse = partial(network.surveys.ask, scale=(1, 5)), network.citizens.rehearse
         answer = fmean(after_the_first(partial(ask, citizens=[each]), STATEMENTS) for each in CITIZENS)
         post = fmean(after_the_first(partial(rehearse, each), SIGNALS) for each in CITIZENS)
-    json.dump({"answer_seconds": round(answer, 2), "post_seconds": round(post, 2)}, sys.stdout)
+    report(answer_seconds=round(answer, 2), post_seconds=round(post, 2))
 
 
 if __name__ == "__main__":
